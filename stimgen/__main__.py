@@ -1,0 +1,3 @@
+from stimgen.cli import main
+
+main(prog_name="stimgen")

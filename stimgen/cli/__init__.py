@@ -1,0 +1,43 @@
+"""The command line: options, progress and printing only."""
+
+import errno
+import logging
+from typing import Any
+
+import click
+
+from stimgen.cli import grammars, installation, sample, senses
+from stimgen.cli.printing import MessageHandler
+from stimgen.errors import StimgenError
+from stimgen.version import __version__
+
+
+class _Commands(click.Group):
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except StimgenError as error:
+            raise click.ClickException(str(error)) from None
+        except OSError as error:
+            if error.errno == errno.EPIPE:  # Click ends quietly when a reader such as `head` has had enough.
+                raise
+            raise click.ClickException(str(error)) from None
+        except KeyboardInterrupt:
+            click.echo("\nStopped. A run with -o resumes when you repeat the command.", err=True)
+            context.exit(130)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.version_option(__version__, prog_name="stimgen")
+def main() -> None:
+    """Make experimental stimuli for verb senses.
+
+    Start with: stimgen sample --verb hit --sense hit.01
+    """
+    log = logging.getLogger("stimgen")
+    log.setLevel(logging.INFO)
+    log.handlers = [MessageHandler()]
+
+
+for _command in (sample.sample, senses.senses, grammars.check_grammar, installation.model, installation.data):
+    main.add_command(_command)

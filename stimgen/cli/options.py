@@ -1,0 +1,25 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from stimgen.defaults import DEFAULT_MODEL
+
+Command = Callable[..., Any]
+
+output_option = click.option(
+    "-o", "--output", metavar="FILE", help="Save as .csv, .tsv, .xlsx or .jsonl, with a manifest beside it."
+)
+
+
+def model_options(command: Command) -> Command:
+    options = [
+        click.option("--model", default=DEFAULT_MODEL, help="A preset, a GGUF file or a Hugging Face repository."),
+        click.option("--gpu-layers", type=int, help="Layers to run on the GPU.  [default: all, in a GPU build]"),
+        click.option("--threads", type=int, help="CPU threads.  [default: by the number of cores]"),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command

@@ -1,0 +1,41 @@
+"""Tables on standard output, messages on standard error."""
+
+import logging
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class MessageHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        from tqdm import tqdm
+
+        prefix = "Warning: " if record.levelno >= logging.WARNING else ""
+        tqdm.write(prefix + record.getMessage(), file=sys.stderr)  # Keeps a progress bar whole.
+
+
+def print_table(table: "pd.DataFrame", columns: Sequence[str] = (), group_by: Sequence[str] = ()) -> None:
+    """A pipe gets all of the table as CSV; a terminal gets `columns`, under a heading for each group."""
+    if not sys.stdout.isatty():
+        from stimgen.tables.writing import guarded
+
+        sys.stdout.buffer.write(guarded(table).to_csv(index=False, lineterminator="\n").encode())
+        return
+
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    console = Console(markup=False, highlight=False, emoji=False)
+    shown = [name for name in columns or table.columns if name in table and table[name].fillna("").ne("").any()]
+    groups = table.groupby(list(group_by), sort=False) if group_by else [((), table)]
+    for heading, rows in groups:
+        if heading:
+            console.print(": ".join(heading), style="bold")
+        headers = [Column(name, justify="right" if table[name].dtype.kind in "if" else "left", overflow="fold") for name in shown]
+        grid = Table(*headers, box=None, header_style="dim")
+        for row in rows[shown].itertuples(index=False):
+            grid.add_row(*(f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in row))
+        console.print(grid)

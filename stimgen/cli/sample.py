@@ -1,0 +1,39 @@
+from dataclasses import fields
+from typing import Any
+
+import click
+
+import stimgen
+from stimgen.cli.options import model_options, output_option
+from stimgen.cli.printing import print_table
+from stimgen.defaults import METHODS, Sampling
+
+
+@click.command()
+@click.option("--verb", help="A verb's dictionary form. Alone, it means each sense that fits the grammar.")
+@click.option("--sense", metavar="ID", help="A PropBank sense, such as hit.01.")
+@click.option("--gloss", help="The sense in your own words. It works for any verb.")
+@click.option("--past", help="The past tense, if you want another than the usual one.")
+@click.option("--verbset", metavar="NAME|FILE", help="A table of verbs or senses, such as cao-96.")
+@click.option("-n", default=4, help="Sentences for each sense.")
+@click.option("--method", type=click.Choice(METHODS, case_sensitive=False), default=METHODS[0])
+@click.option("--grammar", metavar="NAME|FILE", default="transitive", help="`stimgen data` lists the names.")
+@click.option("--prompt", metavar="NAME|FILE", help="[default: the method's own]")
+@click.option("--seed", default=0)
+@click.option("--temperature", default=Sampling.temperature, help="Raised by 0.1 after each 100 draws.")
+@click.option("--top-k", default=Sampling.top_k, help="0 turns it off.")
+@click.option("--top-p", default=Sampling.top_p, help="1 turns it off.")
+@click.option("--min-p", default=Sampling.min_p, help="0 turns it off.")
+@click.option("--repeat-penalty", default=Sampling.repeat_penalty, help="1 turns it off.")
+@click.option("--max-tokens", default=Sampling.max_tokens, help="Longer draws are dropped.")
+@click.option("--candidates", type=int, help="Distinct sentences to rank.  [default: 10, or 2.5 times -n]")
+@model_options
+@output_option
+def sample(**options: Any) -> None:
+    """Write ranked sentences for verb senses."""
+    sampling = Sampling(**{setting.name: options.pop(setting.name) for setting in fields(Sampling)})
+    table = stimgen.sample(**options, sampling=sampling)
+    if options["output"]:
+        click.echo(f"Wrote {len(table)} stimuli to {options['output']}.", err=True)
+    else:
+        print_table(table, ["rank", "sentence", "prompt_surprisal", "surprisal"], group_by=["sense", "gloss"])

@@ -1,0 +1,15 @@
+import click
+
+import stimgen
+from stimgen.cli.options import output_option
+from stimgen.cli.printing import print_table
+
+
+@click.command()
+@click.argument("verb", nargs=-1, required=True)
+@output_option
+def senses(verb: tuple[str, ...], output: str | None) -> None:
+    """List a verb's senses, roles and past tense."""
+    table = stimgen.senses(" ".join(verb), output=output)
+    if not output:
+        print_table(table, ["sense", "gloss", "past", "frames", "roles"])

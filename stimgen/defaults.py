@@ -1,0 +1,38 @@
+"""Default settings. The command line shows them in its help, so this module imports nothing heavy."""
+
+from dataclasses import dataclass
+
+from stimgen.errors import check_range
+
+METHODS = ("paper",)
+DEFAULT_MODEL = "smollm2-1.7b"
+PRESETS = {
+    "smollm2-1.7b": "HuggingFaceTB/SmolLM2-1.7B-Instruct",
+    "smollm2-360m": "HuggingFaceTB/SmolLM2-360M-Instruct",
+    "smollm2-135m": "HuggingFaceTB/SmolLM2-135M-Instruct",
+    "llama-2-13b": "TheBloke/Llama-2-13B-GGUF:llama-2-13b.Q5_K_M.gguf",
+    "llama-2-13b-chat": "TheBloke/Llama-2-13B-chat-GGUF:llama-2-13b-chat.Q5_K_M.gguf",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sampling:
+    """Settings of the paper's sampler. The defaults are those of Cao et al., footnote 12."""
+
+    temperature: float = 0.8
+    top_k: int = 40
+    top_p: float = 0.95
+    min_p: float = 0.05
+    repeat_penalty: float = 1.1
+    max_tokens: int = 32
+    candidates: int | None = None  # Distinct sentences to rank: ten, or 2.5 for each one kept if that is more.
+
+    def __post_init__(self) -> None:
+        check_range("temperature", self.temperature, 0, 100)
+        check_range("top_k", self.top_k, 0, 1_000_000, whole=True)
+        check_range("top_p", self.top_p, 0, 1)
+        check_range("min_p", self.min_p, 0, 1)
+        check_range("repeat_penalty", self.repeat_penalty, 0.01, 100)
+        check_range("max_tokens", self.max_tokens, 1, 200, whole=True)
+        if self.candidates is not None:
+            check_range("candidates", self.candidates, 1, 1_000, whole=True)

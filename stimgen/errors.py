@@ -1,0 +1,45 @@
+"""The errors that stimgen raises on purpose."""
+
+import difflib
+from collections.abc import Iterable
+from numbers import Integral
+
+
+class StimgenError(Exception):
+    """Bad input or a missing resource. The message is written for the user."""
+
+
+class GrammarError(StimgenError):
+    """A grammar that can't be used, with the place of the fault where it is known."""
+
+    def __init__(self, problem: str, file: str = "", source: str = "", offset: int | None = None) -> None:
+        self.problem = problem
+        self.line: int | None = None
+        self.column: int | None = None
+        message = f"{file}: {problem}" if file else problem
+        if offset is not None:
+            self.line = source.count("\n", 0, offset) + 1
+            self.column = offset - source.rfind("\n", 0, offset)
+            shown = source.split("\n")[self.line - 1].replace("\t", " ")
+            message = (
+                f"{file}, line {self.line}, column {self.column}: {problem}\n{point_at(shown, self.column)}"
+            )
+        super().__init__(message)
+
+
+def point_at(line: str, column: int) -> str:
+    """The part of `line` around a column, counted from 1, with a caret under it."""
+    first = max(0, column - 70)
+    return f"    {line[first : first + 100]}\n    {'^':>{column - first}}"
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A sentence that lists the near misses, with a space before it; empty if there are none."""
+    near = difflib.get_close_matches(word, sorted(set(known)), n=5)
+    return f" Did you mean: {', '.join(near)}?" if near else ""
+
+
+def check_range(name: str, value: float, least: float, most: float, *, whole: bool = False) -> None:
+    if not least <= value <= most or (whole and not isinstance(value, Integral)):
+        kind = "a whole number" if whole else "a number"
+        raise StimgenError(f"{name} must be {kind} from {least:,} to {most:,}, not {value}.")

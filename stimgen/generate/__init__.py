@@ -1,0 +1,1 @@
+"""From senses to ranked sentences."""

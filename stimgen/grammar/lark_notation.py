@@ -1,0 +1,102 @@
+"""Lark grammars, read by Lark."""
+
+import re
+from math import prod
+from pathlib import Path
+from typing import Any
+
+from lark import Tree
+from lark.exceptions import LarkError, UnexpectedInput
+from lark.load_grammar import GrammarBuilder
+
+from stimgen.errors import GrammarError
+from stimgen.grammar.rules import BUILT_INS, Grammar, Rule, Symbol, Terminal
+from stimgen.grammar.source import Source
+
+MAX_RULES = 50_000
+
+_IGNORED = "%ignore"
+
+
+def read_lark(source: Source) -> Grammar:
+    try:
+        terminals, rules, ignored = _compile(source)
+    except GrammarError:
+        raise
+    except (LarkError, OSError, AssertionError, SyntaxError, ValueError) as error:
+        raise _locate(error, source) from None
+
+    defined = {terminal.name: terminal for terminal in terminals}
+    symbols: dict[str, Symbol] = {}
+    for name, terminal in defined.items():
+        symbols[name] = symbol = Terminal(terminal.pattern.to_regexp())
+        try:
+            symbol.automaton(first=True)
+        except GrammarError as error:
+            offset = source.find(terminal.pattern.raw or name)
+            raise source.error(error.problem, offset) from None
+
+    # Ignored text may stand before any terminal, and at the end.
+    gap: tuple[Symbol, ...] = (_IGNORED,) if ignored else ()
+    result = [Rule("%start", ("start", *gap))]
+    if ignored:
+        result += [Rule(_IGNORED, ()), *(Rule(_IGNORED, (_IGNORED, symbols[name])) for name in ignored)]
+    for rule in rules:
+        right: list[Symbol] = []
+        for item in rule.expansion:
+            right += [*gap, symbols.get(item.name, str(item.name))] if item.is_term else [str(item.name)]
+        result.append(Rule(str(rule.origin.name), tuple(right)))
+    return Grammar("%start", tuple(result))
+
+
+def _compile(source: Source) -> Any:
+    builder = GrammarBuilder(import_paths=[str(Path(source.file).parent)])
+    builder.load_grammar(source.text, source.file)
+    defined = {str(name) for name in builder._definitions}
+    if "start" not in defined:
+        raise source.error("there is no rule named 'start', where a Lark grammar begins", 0)
+    built_ins = [name for name in BUILT_INS if name not in defined]
+    if built_ins:
+        builder.load_grammar(f"%declare {' '.join(built_ins)}")
+    try:
+        grammar = builder.build()
+    except LarkError as error:
+        if missing := re.search(r"'([^']+)' used but not defined", str(error)):
+            raise source.undefined(missing[1], defined) from None
+        raise
+    if sum(_expansions(tree) for _, _, tree, _ in grammar.rule_defs) > MAX_RULES:
+        raise source.error(
+            f"too large: its optional parts and brackets multiply out to over {MAX_RULES:,} rules. "
+            "Give some of them a rule of their own."
+        )
+    return grammar.compile(["start"], set())
+
+
+def _expansions(tree: Any) -> int:
+    """How many plain rules Lark will make of a definition; it is exponential in the optional parts."""
+    if not isinstance(tree, Tree):
+        return 1
+    counts = [_expansions(child) for child in tree.children]
+    if tree.data == "expansions":
+        return sum(counts)
+    if tree.data == "expr" and tree.children[1] == "~":
+        least, most = int(str(tree.children[2])), int(str(tree.children[-1]))
+        # Lark factors longer repeats into helper rules.
+        return sum(counts[0] ** times for times in range(least, most + 1)) if most < 50 else counts[0]
+    optional = tree.data == "maybe" or (tree.data == "expr" and tree.children[1] in ("?", "*"))
+    return prod(counts) + optional
+
+
+def _locate(error: Exception, source: Source) -> GrammarError:
+    message = str(error).strip().split("\n")[0]
+    cause = error.__context__
+    if isinstance(cause, UnexpectedInput) and cause.line > 0:
+        problem = re.sub(r",? at line \d+ column \d+.*", "", message)
+        return source.error_at(problem, cause.line, cause.column)
+    if isinstance(error, OSError):
+        return source.error(f"can't import {error.filename}", source.find("%import"))
+    if isinstance(error, AssertionError):
+        return source.error(f"a built-in symbol can stand in a rule, but not inside a terminal. {message}")
+    named = re.search(r"'(\w+)'", message)
+    uses = source.uses_of(named[1]) if named else []
+    return source.error(message, uses[-1] if uses else None)

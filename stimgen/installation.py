@@ -1,0 +1,56 @@
+"""`model` and `data`: what is installed, fetching what is not, and copying shipped files out."""
+
+import shutil
+from pathlib import Path
+
+import pandas as pd
+
+from stimgen.defaults import DEFAULT_MODEL, PRESETS
+from stimgen.errors import StimgenError, did_you_mean
+from stimgen.lexicon.propbank import installed_source, load_propbank
+from stimgen.lm.loading import load_model
+from stimgen.lm.store import cached_path, find_model
+from stimgen.resources import SHIPPED_FOLDERS, PathLike, atomic, cache_folder, shipped
+
+
+def model(name: PathLike = DEFAULT_MODEL) -> Path:
+    """Fetch or convert a model if need be, and give the path of its GGUF file."""
+    file = find_model(name)
+    if not file.repository:  # A download was checked when it came.
+        load_model(file)
+    return file.path
+
+
+def data() -> pd.DataFrame:
+    """The cache, PropBank, the preset models and the shipped files: where each is, if it is installed."""
+    places = [("cache", "cache", cache_folder()), ("lexicon", "propbank", installed_source())]
+    places += [("model", preset, cached_path(preset)) for preset in PRESETS]
+    places += [(kind, name, path) for kind in SHIPPED_FOLDERS for name, path in shipped(kind).items()]
+    rows = [(kind, name, bool(path and path.exists()), str(path or "")) for kind, name, path in places]
+    return pd.DataFrame(rows, columns=["kind", "name", "installed", "path"])
+
+
+def fetch_data(name: str = "propbank") -> Path:
+    """Install PropBank or a preset model, for work offline."""
+    if name.lower() == "propbank":
+        return load_propbank().source
+    if name.lower() in PRESETS:
+        return model(name)
+    known = ["propbank", *PRESETS]
+    raise StimgenError(f"'{name}' is none of {', '.join(known)}.{did_you_mean(name, known)}")
+
+
+def copy_data(name: str, destination: PathLike = ".") -> Path:
+    """Copy a shipped grammar, prompt or verb set to a file or folder. Nothing is overwritten."""
+    files = {stem: path for kind in SHIPPED_FOLDERS for stem, path in shipped(kind).items()}
+    source = files.get(Path(name.lower()).stem)
+    if source is None:
+        raise StimgenError(f"'{name}' is none of the shipped files: {', '.join(files)}.{did_you_mean(name, files)}")
+    target = Path(destination).expanduser()
+    if target.is_dir() or not target.suffix:
+        target /= source.name
+    if target.exists():
+        raise StimgenError(f"{target} exists already. Give another name.")
+    with atomic(target) as temporary:
+        shutil.copyfile(source, temporary)
+    return target

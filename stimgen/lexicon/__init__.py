@@ -1,0 +1,1 @@
+"""Senses, PropBank, verb sets and inflection."""

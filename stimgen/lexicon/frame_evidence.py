@@ -1,0 +1,139 @@
+"""The frames of a PropBank roleset, read off its annotated examples and its VerbNet classes.
+
+PropBank lists roles, not syntax: *look at* and *see* both have an ARG0 and an ARG1.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+from xml.etree.ElementTree import Element
+
+from stimgen.lexicon.inflection import PARTICLES, all_forms, verb_forms
+from stimgen.lexicon.sense import Use
+
+_PREPOSITIONS = PARTICLES | set(
+    "above against among as at before below beneath beside between beyond during from inside like near of "
+    "onto outside past toward towards under until via within without".split()
+)
+_CLAUSE_OPENERS = {"whether", "if", "how", "why", "where", "when", "because", "so", "there", "here"}
+_BE_OR_GET = re.compile(r"be|been|being|is|are|was|were|am|'s|'re|'m|get|gets|got|gotten|getting")
+_FINITE = re.compile(r"is|are|was|were|has|have|had|will|would|can|could|should|may|might|did|does|'ll|'d|'re")
+_PROPOSITION = re.compile(r"utterance|proposition|thought|belie[fv]|\bfact\b|attributive|conclusion", re.I)
+_INSTRUMENT = re.compile(r"instrument|\btool|weapon|implement|\bgun\b", re.I)
+_RECEIVER = re.compile(r"benefi|benefact|recipient|receiver|getter|hearer|buyer|\bto\b", re.I)
+# Levin's (1993) classes whose verbs take two objects, and those with a causative alternation.
+_DOUBLE_OBJECT_CLASSES = re.compile(r"-(11\.[123]|13\.1|13\.3|13\.5\.1|17\.1|26\.[13]|37\.1\.1|37\.4\.1)(-|$)")
+_ALTERNATING_CLASSES = re.compile(r"-(11\.2|23\.2|45\.[1-4]|51\.3\.1)(-|$)")
+
+
+class _Argument(NamedTuple):
+    start: int
+    end: int
+    role: str
+    words: list[str]
+
+    @property
+    def is_clause(self) -> bool:
+        verbs = [at for at, word in enumerate(self.words) if _FINITE.fullmatch(word)]
+        if self.words[0] == "that":
+            return len(self.words) > 4 or bool(verbs)
+        before_verb = set(self.words[: verbs[0]]) if verbs else set()
+        return 0 < len(before_verb) < 4 and not before_verb & {"that", "who", "which", "what", *_CLAUSE_OPENERS}
+
+    @property
+    def is_noun_phrase(self) -> bool:
+        first = self.words[0]
+        return not (first in _PREPOSITIONS or first in _CLAUSE_OPENERS or first in "\"`'" or self.is_clause)
+
+
+def frame_uses(roleset: Element, verb: str, particle: str, roles: dict[str, str]) -> tuple[Use, ...]:
+    uses: list[Use] = []
+    shown: set[str] = set()  # Roles that some example of the verb expresses.
+    oblique: set[str] = set()  # Those that follow it as a clause or with a preposition.
+    with_phrases: set[str] = set()
+    for example in roleset.iter("example"):
+        if parsed := _parse(example, verb, particle, roles):
+            words, at, arguments = parsed
+            uses += _example_uses(words, at, arguments, verb, particle, roles)
+            shown |= {argument.role for argument in arguments}
+            oblique |= {each.role for each in arguments if each.start > at and not each.is_noun_phrase}
+            with_phrases |= {argument.role for argument in arguments if argument.words[0] == "with"}
+
+    order = sorted(roles)
+    classes = [link.get("class", "") for link in roleset.iter("lexlink") if link.get("resource") == "VerbNet"]
+    # Where the examples are silent, the roles decide.
+    if len(order) == 1 or (order and not shown and "ARG0" not in roles):
+        uses.append(Use("intransitive", order[0]))
+    if {"ARG0", "ARG1"} <= set(roles):
+        if "ARG1" not in oblique and ("ARG1" in shown or not uses):
+            uses.append(Use("transitive", "ARG0", "ARG1"))
+        if any(_ALTERNATING_CLASSES.search(name) for name in classes):
+            uses += [Use("transitive", "ARG0", "ARG1"), Use("intransitive", "ARG1")]
+        if _PROPOSITION.search(roles["ARG1"]) and "ARG1" not in shown:
+            uses.append(Use("that-clause", "ARG0"))
+    for use in [use for use in uses if use.frame == "transitive"]:
+        others = {role: text for role, text in roles.items() if role not in (use.subject, use.object)}
+        uses.append(Use("passive", use.object))
+        if any(role in with_phrases or _INSTRUMENT.search(text) for role, text in others.items()):
+            uses.append(use._replace(frame="instrument"))
+        if not particle and any(map(_RECEIVER.search, others.values())) and any(map(_DOUBLE_OBJECT_CLASSES.search, classes)):
+            uses.append(use._replace(frame="ditransitive"))
+    return tuple(sorted(set(uses)))
+
+
+def _parse(example: Element, verb: str, particle: str, roles: dict[str, str]) -> tuple[list[str], int, list[_Argument]] | None:
+    """The words, the verb's place and the numbered arguments, unless the example is of a noun or adjective."""
+    words = (example.findtext("text") or "").lower().split()
+    relation = example.find("propbank/rel")
+    if relation is None or re.search(r"-[njl]\b|nominal|adjectiv", example.get("name", ""), re.I):
+        return None
+    places = [int(place) for place in relation.get("relloc", "").split() if place.isdigit()]
+    at = next((place for place in places if place < len(words) and words[place] in all_forms(verb)), None)
+    if at is None or words[at - 1 : at] in (["the"], ["a"], ["an"]):
+        return None
+    arguments = [
+        _Argument(int(start), int(end), role, text)
+        for argument in example.iter("arg")
+        if (role := argument.get("type", "")) in roles
+        and (start := argument.get("start", "")).isdigit()
+        and (end := argument.get("end", "")).isdigit()
+        and (text := (argument.text or "").lower().split())
+    ]
+    return words, at, sorted(arguments)
+
+
+def _example_uses(words: list[str], at: int, arguments: list[_Argument], verb: str, particle: str, roles: dict[str, str]) -> Iterator[Use]:
+    before = [argument for argument in arguments if argument.end < at and argument.words[0] not in _PREPOSITIONS]
+    after = [argument for argument in arguments if argument.start > at]
+    objects: list[_Argument] = []
+    for argument in after:
+        gap = words[(objects[-1].end if objects else at) + 1 : argument.start]
+        if not argument.is_noun_phrase or not set(gap) <= set(particle.split()):
+            break
+        objects.append(argument)
+
+    auxiliary = any(_BE_OR_GET.fullmatch(word) for word in words[max(0, at - 2) : at])
+    agents = [argument.role for argument in after if argument.words[0] == "by"]
+    if words[at] == verb_forms(verb)["participle"] and (auxiliary or agents):
+        agent = min(agents or roles)
+        if before and before[-1].role != agent:
+            yield Use("transitive", agent, before[-1].role)
+        return
+
+    unexpressed = sorted(set(roles) - {argument.role for argument in after})
+    subject = min((argument.role for argument in before), default=unexpressed[0] if unexpressed else "")
+    if not subject:
+        return
+    fronted = [argument for argument in before if argument.role != subject and argument.is_noun_phrase]
+    if any(argument.is_clause and argument.words[0] not in _PREPOSITIONS for argument in after[:2]):
+        yield Use("that-clause", subject)
+    elif len(objects) == 2 and objects[0].role > objects[1].role > subject and not particle:
+        yield Use("ditransitive", subject, objects[1].role)
+        yield Use("transitive", subject, objects[1].role)
+    elif objects and objects[0].role != subject:
+        yield Use("transitive", subject, objects[0].role)
+    elif fronted and not after and subject == "ARG0" and fronted[0].role == "ARG1" and fronted[0].start < before[-1].start:
+        if words[at + 1 : at + 2] not in [[word] for word in _PREPOSITIONS - {particle}]:
+            yield Use("transitive", subject, "ARG1")  # As in "the book that she read".
+    elif before and not fronted and all(argument.words[0] in _PREPOSITIONS - {"to"} for argument in after):
+        yield Use("intransitive", subject)

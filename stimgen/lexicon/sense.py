@@ -1,0 +1,59 @@
+"""One sense of a verb."""
+
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from stimgen.lexicon.inflection import verb_forms
+
+FRAMES = ("transitive", "intransitive", "passive", "ditransitive", "instrument", "that-clause")
+
+
+class Use(NamedTuple):
+    """A frame in which a sense occurs, with the roles of its subject and direct object."""
+
+    frame: str
+    subject: str
+    object: str = ""
+
+
+@dataclass(frozen=True)
+class Sense:
+    verb: str  # The lemma, without its particle.
+    id: str
+    gloss: str
+    particle: str = ""
+    past: str = ""  # Only where a user gave one, as `participle` is.
+    participle: str = ""
+    frames: tuple[str, ...] = ()  # Those that a verb set lists. If there are any, they settle the matter.
+    columns: dict[str, str] = field(default_factory=dict)  # A verb set's other columns.
+    # What PropBank says, if it has the sense and is at hand:
+    propbank_gloss: str = ""
+    roles: dict[str, str] = field(default_factory=dict)
+    uses: tuple[Use, ...] = ()
+
+    @property
+    def phrase(self) -> str:
+        return f"{self.verb} {self.particle}".strip()
+
+    def forms(self, *, with_particle: bool = True) -> dict[str, str]:
+        forms = verb_forms(
+            self.verb, gloss=self.gloss, particle=self.particle, past=self.past, participle=self.participle
+        )
+        if with_particle and self.particle:
+            return {name: f"{form} {self.particle}" for name, form in forms.items()} | {"particle": self.particle}
+        return forms
+
+
+def split_verb(text: str) -> tuple[str, str]:
+    """The lemma and the particle of "Turn over" or "turn_over"."""
+    verb, *particle = text.lower().replace("_", " ").split() or [""]
+    return verb, " ".join(particle)
+
+
+def clean_sense_id(text: str, verb: str) -> str:
+    """PropBank's spelling of "Hit.1", "turn over.12", or "1" for a sense of `verb`; other labels as they are."""
+    parts = re.fullmatch(r"(?:([A-Za-z][\w -]*)\.)?(\d+|(?i:lv))", text.strip())
+    if not parts:
+        return text.strip()
+    return f"{'_'.join((parts[1] or verb).lower().split())}.{parts[2].upper().zfill(2)}"

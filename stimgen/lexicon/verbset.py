@@ -1,0 +1,59 @@
+"""Verb sets: tables with `verb`, and optionally `sense`, `gloss`, `past`, `participle` and `frames`."""
+
+import re
+from dataclasses import replace
+
+import pandas as pd
+
+from stimgen.errors import StimgenError, did_you_mean
+from stimgen.lexicon.sense import FRAMES, Sense, clean_sense_id, split_verb
+from stimgen.resources import PathLike, digest, resolve
+from stimgen.tables.reading import as_text_table, read_table
+
+COLUMNS = ("verb", "sense", "gloss", "past", "participle", "frames")
+MAX_CELL_LENGTH = 2_000
+
+
+def read_verbset(verbset: PathLike | pd.DataFrame) -> list[Sense]:
+    """The rows as they stand. One with no id and no gloss stands for each sense of its verb."""
+    if isinstance(verbset, pd.DataFrame):
+        name, table = "The verb set", as_text_table(verbset, "The verb set", required="verb", known=COLUMNS)
+    else:
+        name, table = str(verbset), read_table(resolve("verb set", verbset), required="verb", known=COLUMNS)
+    if table.empty:
+        raise StimgenError(f"{name} has no verbs.")
+    senses = []
+    for line, row in zip(table.index, table.to_dict("records"), strict=True):
+        try:
+            senses.append(sense_from_row(row))
+        except StimgenError as error:
+            raise StimgenError(f"{name}, row {line}: {error}") from None
+    return senses
+
+
+def sense_from_row(row: dict[str, str]) -> Sense:
+    cells = {column: " ".join(row.get(column, "").split()) for column in COLUMNS}
+    if any(len(cell) > MAX_CELL_LENGTH for cell in cells.values()):
+        raise StimgenError(f"A verb, sense or gloss may have {MAX_CELL_LENGTH:,} characters at most.")
+    sense_id = clean_sense_id(cells["sense"], cells["verb"].replace("_", " "))
+    named = split_verb(sense_id.rpartition(".")[0])
+    verb, particle = split_verb(cells["verb"]) if cells["verb"] else named
+    if not verb:
+        raise StimgenError("The verb is missing.")
+    frames = tuple(re.findall(r"[\w-]+", cells["frames"].lower()))
+    for frame in frames:
+        if frame not in FRAMES:
+            raise StimgenError(f"'{frame}' is not a frame.{did_you_mean(frame, FRAMES)}")
+    sense = Sense(
+        verb,
+        sense_id,
+        cells["gloss"],
+        particle or (named[1] if named[0] == verb else ""),
+        cells["past"].lower(),
+        cells["participle"].lower(),
+        frames,
+        {column: value for column, value in row.items() if column not in COLUMNS},
+    )
+    if sense.gloss and not sense.id:
+        return replace(sense, id=f"{sense.phrase.replace(' ', '_')}.g{digest(sense.gloss)[:6]}")
+    return sense

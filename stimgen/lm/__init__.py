@@ -1,0 +1,1 @@
+"""Finding and converting models, the token-tree engine, and prompts."""

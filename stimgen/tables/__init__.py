@@ -1,0 +1,1 @@
+"""The stimulus record, reading and writing tables, the manifest, and resuming."""

@@ -1,0 +1,136 @@
+"""Reading tables as people save them. Every cell is text, so that `NA` and `true` stay words."""
+
+import csv
+import io
+import json
+import lzma
+import zipfile
+import zlib
+from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
+
+import fsspec
+import pandas as pd
+import zstandard
+
+from stimgen.errors import StimgenError
+from stimgen.tables.formulas import unguard
+
+MAX_TABLE_BYTES = 200_000_000
+HEADER_WITHIN = 30  # Rows of titles and notes that may stand above the header.
+SEPARATORS = ",\t;|"
+
+# A row's number in the file, and its cells.
+Line = tuple[int, Sequence[str]]
+
+
+def read_table(path: Path, *, required: str, known: Collection[str] = ()) -> pd.DataFrame:
+    """The rows under the header that has `required`, indexed by their numbers in the file.
+
+    Columns in `known` are found whatever their letter case; other columns keep their names.
+    """
+    data, suffixes = _read_bytes(path), [suffix.lower() for suffix in path.suffixes[-2:]]
+    if ".xlsx" in suffixes:
+        lines = _sheet_lines(data, path, required)
+    else:
+        try:
+            text = data.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            raise StimgenError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8' or as .xlsx.") from None
+        lines = _json_lines(text, path) if ".jsonl" in suffixes else _delimited_lines(text, path, required)
+    return _table(lines, str(path), required, known)
+
+
+def as_text_table(table: pd.DataFrame, name: str, *, required: str, known: Collection[str] = ()) -> pd.DataFrame:
+    """A caller's DataFrame as `read_table` would give it."""
+    rows = [table.columns, *table.astype(object).itertuples(index=False)]
+    return _table([(at, [_text(cell) for cell in row]) for at, row in enumerate(rows)], name, required, known)
+
+
+def _read_bytes(path: Path) -> bytes:
+    try:
+        with fsspec.filesystem("file").open(str(path), "rb", compression="infer") as file:
+            data: bytes = file.read(MAX_TABLE_BYTES + 1)
+    except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, zstandard.ZstdError) as error:
+        raise StimgenError(f"Can't read {path}: {getattr(error, 'strerror', None) or error}.") from None
+    if len(data) > MAX_TABLE_BYTES:
+        raise StimgenError(f"{path} is too large: the limit is {MAX_TABLE_BYTES:,} bytes, uncompressed.")
+    return data
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, bool):
+        return str(cell).lower()
+    return "" if pd.isna(cell) is True else str(cell)
+
+
+def _header_at(lines: Iterable[Line], required: str) -> int | None:
+    for at, (_, cells) in zip(range(HEADER_WITHIN), lines, strict=False):
+        if required in (cell.strip().lower() for cell in cells):
+            return at
+    return None
+
+
+def _delimited_lines(text: str, path: Path, required: str) -> list[Line]:
+    def lines(separator: str, *, strict: bool = False) -> Iterable[Line]:
+        stream = io.StringIO(text, newline=None)
+        reader = csv.reader(stream, delimiter=separator, skipinitialspace=True, strict=strict)
+        try:
+            for cells in reader:
+                yield reader.line_num, [unguard(cell) for cell in cells]
+        except csv.Error as error:
+            raise StimgenError(
+                f"{path}, row {reader.line_num}: a quoted cell is not closed rightly, or is too long ({error})."
+            ) from None
+
+    # The separator is the one that makes a header.
+    separator = next((mark for mark in SEPARATORS if _header_at(lines(mark), required) is not None), ",")
+    return list(lines(separator, strict=True))
+
+
+def _sheet_lines(data: bytes, path: Path, required: str) -> list[Line]:
+    try:
+        sheets = pd.read_excel(io.BytesIO(data), sheet_name=None, header=None, dtype=object, na_filter=False)
+    except (ValueError, KeyError, OSError, zipfile.BadZipFile):
+        raise StimgenError(f"{path} is damaged, or is not an Excel workbook.") from None
+    for sheet in sheets.values():
+        lines: list[Line] = [(at + 1, [_text(cell) for cell in row]) for at, row in enumerate(sheet.to_numpy())]
+        if _header_at(lines, required) is not None:
+            return lines
+    return []
+
+
+def _json_lines(text: str, path: Path) -> list[Line]:
+    records = {}
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.strip():
+            try:
+                records[number] = {**json.loads(line)}
+            except (ValueError, TypeError, RecursionError):
+                raise StimgenError(f"{path}, line {number}: each line must be one JSON object.") from None
+    header = list(dict.fromkeys(key for record in records.values() for key in record))
+    return [(0, header), *((at, [_text(record.get(key)) for key in header]) for at, record in records.items())]
+
+
+def _table(lines: list[Line], name: str, required: str, known: Collection[str]) -> pd.DataFrame:
+    start = _header_at(lines, required)
+    if start is None:
+        raise StimgenError(f"{name} has no column named '{required}'. Its first row should name the columns.")
+    header = [cell.strip() for cell in lines[start][1]]
+    header = [cell.lower() if cell.lower() in (required, *known) else cell for cell in header]
+    for column in header:
+        if column and header.count(column) > 1:
+            raise StimgenError(f"{name} has two columns named '{column}'.")
+    width = max(at for at, column in enumerate(header) if column) + 1
+    rows = {}
+    for number, cells in lines[start + 1 :]:
+        if any(cell.strip() for cell in cells[width:]):
+            raise StimgenError(
+                f"{name}, row {number} has more cells than the header. "
+                "Put double quotes around a cell that holds the separator."
+            )
+        # A column with no name is the row index that R and pandas write.
+        row = {column: cell.strip() for column, cell in zip(header, cells, strict=False) if column}
+        if any(row.values()):
+            rows[number] = [row.get(column, "") for column in header if column]
+    return pd.DataFrame(list(rows.values()), list(rows), [column for column in header if column], dtype=object)

@@ -1,0 +1,30 @@
+"""The stimulus table: one row a sentence."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import pandas as pd
+
+from stimgen.resources import digest
+
+Row = dict[str, object]
+
+LEADING_COLUMNS = ("id", "verb", "sense", "gloss", "sentence")
+SLOT_COLUMNS = ("subject", "object")
+SCORE_COLUMNS = ("surprisal", "naturalness", "typicality", "sense_fit")
+TRAILING_COLUMNS = ("source", "rank", *SCORE_COLUMNS, "flags")
+RESERVED_COLUMNS = frozenset([*LEADING_COLUMNS, *TRAILING_COLUMNS, "prompt_surprisal", "original", "location"])
+
+
+def stimulus_id(verb: str, sense: str, sentence: str) -> str:
+    # The verb in front keeps a spreadsheet from reading an id such as 12e34567 as a number.
+    return f"{verb}-{digest([verb, sense, sentence])[:10]}"
+
+
+def stimulus_table(rows: Sequence[Mapping[str, object]], slots: Iterable[str]) -> pd.DataFrame:
+    """The fixed columns in their order, then any others. A score that is not known is missing."""
+    columns = [*LEADING_COLUMNS, *SLOT_COLUMNS, *slots, *TRAILING_COLUMNS, *(key for row in rows for key in row)]
+    table = pd.DataFrame(list(rows), columns=list(dict.fromkeys(columns)))
+    table = table.astype({**dict.fromkeys(SCORE_COLUMNS, float), "rank": int})
+    for column in (*SLOT_COLUMNS, "flags"):
+        table[column] = table[column].astype(object).where(table[column].notna(), "").astype(str)
+    return table
