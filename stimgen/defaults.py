@@ -25,7 +25,9 @@ class Sampling:
     min_p: float = 0.05
     repeat_penalty: float = 1.1
     max_tokens: int = 32
-    candidates: int | None = None  # Distinct sentences to rank: ten, or 2.5 for each one kept if that is more.
+    candidates: int | None = (
+        None  # Distinct sentences to rank: ten, or 2.5 for each one kept if that is more.
+    )
 
     def __post_init__(self) -> None:
         check_range("temperature", self.temperature, 0, 100)

@@ -45,7 +45,9 @@ def copy_data(name: str, destination: PathLike = ".") -> Path:
     files = {stem: path for kind in SHIPPED_FOLDERS for stem, path in shipped(kind).items()}
     source = files.get(Path(name.lower()).stem)
     if source is None:
-        raise StimgenError(f"'{name}' is none of the shipped files: {', '.join(files)}.{did_you_mean(name, files)}")
+        raise StimgenError(
+            f"'{name}' is none of the shipped files: {', '.join(files)}.{did_you_mean(name, files)}"
+        )
     target = Path(destination).expanduser()
     if target.is_dir() or not target.suffix:
         target /= source.name

@@ -25,7 +25,11 @@ def check_grammar(grammar: str, texts: tuple[str, ...], **verb: str | None) -> N
             notes += [] if abs(weight - 1) < 1e-9 else [f"probability: {weight:.4g}"]
             click.echo(f"accepted: {shown}" + (f"  ({', '.join(notes)})" if notes else ""))
         else:
-            reason = "it ends too early" if read == len(text) else f"no sentence goes on so at character {read + 1}"
+            reason = (
+                "it ends too early"
+                if read == len(text)
+                else f"no sentence goes on so at character {read + 1}"
+            )
             click.echo(f"rejected: {reason}\n{point_at(shown, read + 1)}")
     if not results["accepted"].all():
         raise SystemExit(1)

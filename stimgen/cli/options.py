@@ -16,8 +16,12 @@ output_option = click.option(
 
 def model_options(command: Command) -> Command:
     options = [
-        click.option("--model", default=DEFAULT_MODEL, help="A preset, a GGUF file or a Hugging Face repository."),
-        click.option("--gpu-layers", type=int, help="Layers to run on the GPU.  [default: all, in a GPU build]"),
+        click.option(
+            "--model", default=DEFAULT_MODEL, help="A preset, a GGUF file or a Hugging Face repository."
+        ),
+        click.option(
+            "--gpu-layers", type=int, help="Layers to run on the GPU.  [default: all, in a GPU build]"
+        ),
         click.option("--threads", type=int, help="CPU threads.  [default: by the number of cores]"),
     ]
     for option in reversed(options):

@@ -29,12 +29,17 @@ def print_table(table: "pd.DataFrame", columns: Sequence[str] = (), group_by: Se
     from rich.table import Column, Table
 
     console = Console(markup=False, highlight=False, emoji=False)
-    shown = [name for name in columns or table.columns if name in table and table[name].fillna("").ne("").any()]
+    shown = [
+        name for name in columns or table.columns if name in table and table[name].fillna("").ne("").any()
+    ]
     groups = table.groupby(list(group_by), sort=False) if group_by else [((), table)]
     for heading, rows in groups:
         if heading:
             console.print(": ".join(heading), style="bold")
-        headers = [Column(name, justify="right" if table[name].dtype.kind in "if" else "left", overflow="fold") for name in shown]
+        headers = [
+            Column(name, justify="right" if table[name].dtype.kind in "if" else "left", overflow="fold")
+            for name in shown
+        ]
         grid = Table(*headers, box=None, header_style="dim")
         for row in rows[shown].itertuples(index=False):
             grid.add_row(*(f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in row))

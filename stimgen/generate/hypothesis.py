@@ -66,11 +66,13 @@ class Stepper:
         if self._vocabulary.text(usual) != text.encode():
             return Hypothesis(tokens, state)
 
-        # Leave to the model any end of the text that could be the start of a longer token, as a last space is.
+        # Leave to the model any end of the text that could begin a longer token, as a last space does.
         rest, kept = chosen + forced, 0
         while kept < len(usual) and following.keys().isdisjoint(self._vocabulary.bytes_after(rest)):
             rest = rest[len(self._vocabulary.pieces[usual[kept]]) :]
             kept += 1
         if len(rest) > len(forced):
             return Hypothesis(tokens, state)
-        return Hypothesis(usual[:kept], self._parser.advance(state, forced[: len(forced) - len(rest)]) or state)
+        return Hypothesis(
+            usual[:kept], self._parser.advance(state, forced[: len(forced) - len(rest)]) or state
+        )

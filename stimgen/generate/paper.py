@@ -15,7 +15,7 @@ from stimgen.lm.protocol import LanguageModel
 from stimgen.rank.surprisal import prompt_surprisal, surprisal
 from stimgen.tables.stimuli import Row
 
-PLACEHOLDERS = ("verb", "gloss", "past")
+PLACEHOLDERS = ("verb", "gloss", "past", "outline")
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from stimgen.defaults import DEFAULT_MODEL, METHODS, Sampling
 from stimgen.errors import StimgenError, check_range
 from stimgen.generate.paper import PLACEHOLDERS, PaperMethod
 from stimgen.generate.selection import requested_rows, select_senses
+from stimgen.grammar.outline import outline
 from stimgen.grammar.template import load_template
 from stimgen.lexicon.inventory import Inventory
 from stimgen.lexicon.sense import Sense
@@ -57,6 +58,7 @@ def sample(
     sampling = sampling or Sampling()
     template = load_template(grammar)
     instruction = load_prompt(prompt or method, PLACEHOLDERS)
+    instruction = instruction.with_fixed({"outline": outline(template.grammar, template.slots)})
     rows = requested_rows(verbset, verb=verb, sense=sense, gloss=gloss, past=past)
     inputs = {"grammar": template.path, "prompt": instruction.path}
     if verbset is not None and not isinstance(verbset, pd.DataFrame):
@@ -77,7 +79,15 @@ def sample(
     settings = {"method": method, "n": n, "seed": seed, **asdict(sampling)}
     libraries = {name: version(name) for name in ("llama-cpp-python", "lemminflect", "numpy")}
     # The verb set is no part of this: a sense's rows don't depend on the others, so it may be edited.
-    run = [__version__, libraries, settings, hashes["grammar"], hashes["prompt"], model_file.sha256, gpu_layers]
+    run = [
+        __version__,
+        libraries,
+        settings,
+        hashes["grammar"],
+        hashes["prompt"],
+        model_file.sha256,
+        gpu_layers,
+    ]
     checkpoint = Checkpoint(target, run)
 
     parts = {digest(asdict(each) | {"columns": None}): each for each in senses}
@@ -92,7 +102,7 @@ def sample(
         stimuli += _stimuli(each, checkpoint.parts[part], method, taken)
         if (found := len(checkpoint.parts[part])) < n:
             log.warning(
-                "%s has only %d of %d sentences. --min-p 0, --top-p 1 or a higher --max-tokens may give more.",
+                "%s has only %d of %d sentences. --min-p 0, --top-p 1 or a higher --max-tokens may help.",
                 *(each.id, found, n),
             )
     table = stimulus_table(stimuli, template.slots)
@@ -105,7 +115,9 @@ def sample(
         "inputs": {role: {"file": str(path), "sha256": hashes[role]} for role, path in inputs.items()},
         "prompt_text": instruction.text,
         "propbank": inventory.propbank and str(inventory.propbank.source),
-        "senses": [{"verb": s.phrase, "sense": s.id, "gloss": s.gloss, "past": s.forms()["past"]} for s in senses],
+        "senses": [
+            {"verb": s.phrase, "sense": s.id, "gloss": s.gloss, "past": s.forms()["past"]} for s in senses
+        ],
         "skipped": skipped,
         "libraries": libraries,
     }

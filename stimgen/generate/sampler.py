@@ -85,8 +85,13 @@ class Sampler:
 
     def evaluate(self, hypotheses: list[Hypothesis]) -> None:
         masks = [self._stepper.options(hypothesis) for hypothesis in hypotheses]
-        queries = [Query(self._prompt, each.tokens, mask.tokens) for each, mask in zip(hypotheses, masks, strict=True)]
-        for hypothesis, mask, answer in zip(hypotheses, masks, self._model.next_logprobs(queries), strict=True):
+        queries = [
+            Query(self._prompt, each.tokens, mask.tokens)
+            for each, mask in zip(hypotheses, masks, strict=True)
+        ]
+        for hypothesis, mask, answer in zip(
+            hypotheses, masks, self._model.next_logprobs(queries), strict=True
+        ):
             self._choices[hypothesis] = _truncate(mask, answer, hypothesis.tokens, self._settings)
 
 

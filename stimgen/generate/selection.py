@@ -29,7 +29,9 @@ def requested_rows(verbset: PathLike | pd.DataFrame | None, **one_row: str | Non
     return [sense_from_row(given)]
 
 
-def select_senses(rows: list[Sense], template: Template, inventory: Inventory) -> tuple[list[Sense], dict[str, str]]:
+def select_senses(
+    rows: list[Sense], template: Template, inventory: Inventory
+) -> tuple[list[Sense], dict[str, str]]:
     """The senses to write for, and the reason for each that was skipped."""
     chosen: dict[tuple[str, str], Sense] = {}
     skipped: dict[str, str] = {}
@@ -44,10 +46,12 @@ def select_senses(rows: list[Sense], template: Template, inventory: Inventory) -
                 log.warning("%s may not fit the grammar: %s.", sense.id, fault.reason)
             first = chosen.setdefault((sense.verb, sense.id), sense)
             if first != sense:
-                raise StimgenError(f"{sense.id} is in the verb set twice, with different cells. Keep one row for it.")
+                raise StimgenError(
+                    f"{sense.id} is in the verb set twice, with different cells. Keep one row for it."
+                )
     if not chosen:
         raise StimgenError(
-            f"No sense fits the grammar {template.path.stem}. Choose another grammar, or give a gloss of your own."
+            f"No sense fits the grammar {template.path.stem}. Try another, or a gloss of your own."
         )
     return list(chosen.values()), skipped
 

@@ -8,12 +8,12 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from re import _parser as regex_parser  # type: ignore[attr-defined]
+from re import _parser as regex_parser
 from typing import Any
 
 from stimgen.errors import GrammarError
 
-MAX_NODES = 500_000
+MAX_NODES = 300_000
 
 _CATEGORIES = {"DIGIT": "d", "NOT_DIGIT": "D", "SPACE": "s", "NOT_SPACE": "S", "WORD": "w", "NOT_WORD": "W"}
 # The code points with one, two, three and four bytes, less the surrogates.

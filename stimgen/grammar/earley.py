@@ -182,7 +182,9 @@ class Parser:
         return self._column(waiting, end_weight)
 
     def _column(self, waiting: dict[int, dict[tuple[int, Column], float]], end_weight: float) -> Column:
-        items = [(wanted, item, _rounded(inner)) for wanted in waiting for item, inner in waiting[wanted].items()]
+        items = [
+            (wanted, item, _rounded(inner)) for wanted in waiting for item, inner in waiting[wanted].items()
+        ]
         key = frozenset([*items, _rounded(end_weight)])
         if key not in self._columns:
             forward = {

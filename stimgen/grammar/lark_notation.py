@@ -89,14 +89,18 @@ def _expansions(tree: Any) -> int:
 
 def _locate(error: Exception, source: Source) -> GrammarError:
     message = str(error).strip().split("\n")[0]
-    cause = error.__context__
+    cause = error if isinstance(error, UnexpectedInput) else error.__context__
     if isinstance(cause, UnexpectedInput) and cause.line > 0:
-        problem = re.sub(r",? at line \d+ column \d+.*", "", message)
+        problem = re.sub(r",? at line \d+,? column \d+.*", "", message)
+        problem = re.sub(r"token Token\('\w+', (.*)\)", r"\1", problem)
         return source.error_at(problem, cause.line, cause.column)
     if isinstance(error, OSError):
         return source.error(f"can't import {error.filename}", source.find("%import"))
-    if isinstance(error, AssertionError):
-        return source.error(f"a built-in symbol can stand in a rule, but not inside a terminal. {message}")
+    if missing := re.search(r"used but not defined: (\w+)", message):
+        if missing[1] not in BUILT_INS:
+            return source.undefined(missing[1], set())
+        problem = f"{missing[1]} can stand in a rule, but not inside a terminal"
+        return source.error(problem, source.uses_of(missing[1])[-1])
     named = re.search(r"'(\w+)'", message)
     uses = source.uses_of(named[1]) if named else []
     return source.error(message, uses[-1] if uses else None)

@@ -1,5 +1,6 @@
 """What both notations are read into: weighted rules over regular terminals."""
 
+import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,6 +12,12 @@ class Terminal:
     pattern: str
     unless: str | None = None
     spaced: bool = False  # One space comes before it, except at the start of the sentence.
+
+    @property
+    def literal(self) -> str | None:
+        """Its text, if it is a plain string."""
+        text = re.sub(r"(?s)\\(.)", r"\1", self.pattern)
+        return text if re.escape(text) == self.pattern else None
 
     def automaton(self, *, first: bool) -> Automaton:
         if first or not self.spaced:
@@ -35,7 +42,7 @@ class Grammar:
 
 
 def slot_of(rule_name: str) -> str:
-    """The slot that a rule would fill. `subject__plural` fills `subject`, so that agreement can be written."""
+    """The slot that a rule would fill. `subject__plural` fills `subject`, which allows for agreement."""
     return rule_name.split("__")[0].lower()
 
 

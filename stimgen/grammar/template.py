@@ -133,5 +133,7 @@ def _placeholders(grammar: Grammar, source: Source) -> frozenset[str]:
     names = frozenset(name for terminal in terminals for name in _PLACEHOLDER.findall(terminal.pattern))
     if unknown := sorted(names - set(FORMS)):
         known = ", ".join(f"{{{form}}}" for form in FORMS)
-        raise source.error(f"{{{unknown[0]}}} is none of the placeholders {known}", source.find(f"{{{unknown[0]}}}"))
+        raise source.error(
+            f"{{{unknown[0]}}} is none of the placeholders {known}", source.find(f"{{{unknown[0]}}}")
+        )
     return names

@@ -31,7 +31,9 @@ def misfit(sense: Sense, frame: str | None, slots: Mapping[str, tuple[str, ...]]
         return Misfit(f"it has too few roles for the {frame} frame ({_listed(sense)})", certain=True)
     for slot, roles in slots.items():
         if roles and not sense.roles.keys() & set(roles):
-            return Misfit(f"it has no {' or '.join(roles)} for the slot '{slot}' ({_listed(sense)})", certain=True)
+            return Misfit(
+                f"it has no {' or '.join(roles)} for the slot '{slot}' ({_listed(sense)})", certain=True
+            )
     if not frame:
         return None
     uses = [use for use in sense.uses if use.frame == frame]
@@ -39,7 +41,9 @@ def misfit(sense: Sense, frame: str | None, slots: Mapping[str, tuple[str, ...]]
         return Misfit(f"PropBank shows no {frame} use of it", certain=False)
     subjects, objects = slots.get("subject"), slots.get("object")
     for use in uses:
-        if (not subjects or use.subject in subjects) and (not objects or not use.object or use.object in objects):
+        if (not subjects or use.subject in subjects) and (
+            not objects or not use.object or use.object in objects
+        ):
             return None
     return Misfit(f"PropBank shows its {frame} use with other roles than the grammar's", certain=False)
 

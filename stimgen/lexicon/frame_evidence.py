@@ -17,12 +17,16 @@ _PREPOSITIONS = PARTICLES | set(
 )
 _CLAUSE_OPENERS = {"whether", "if", "how", "why", "where", "when", "because", "so", "there", "here"}
 _BE_OR_GET = re.compile(r"be|been|being|is|are|was|were|am|'s|'re|'m|get|gets|got|gotten|getting")
-_FINITE = re.compile(r"is|are|was|were|has|have|had|will|would|can|could|should|may|might|did|does|'ll|'d|'re")
+_FINITE = re.compile(
+    r"is|are|was|were|has|have|had|will|would|can|could|should|may|might|did|does|'ll|'d|'re"
+)
 _PROPOSITION = re.compile(r"utterance|proposition|thought|belie[fv]|\bfact\b|attributive|conclusion", re.I)
 _INSTRUMENT = re.compile(r"instrument|\btool|weapon|implement|\bgun\b", re.I)
 _RECEIVER = re.compile(r"benefi|benefact|recipient|receiver|getter|hearer|buyer|\bto\b", re.I)
 # Levin's (1993) classes whose verbs take two objects, and those with a causative alternation.
-_DOUBLE_OBJECT_CLASSES = re.compile(r"-(11\.[123]|13\.1|13\.3|13\.5\.1|17\.1|26\.[13]|37\.1\.1|37\.4\.1)(-|$)")
+_DOUBLE_OBJECT_CLASSES = re.compile(
+    r"-(11\.[123]|13\.1|13\.3|13\.5\.1|17\.1|26\.[13]|37\.1\.1|37\.4\.1)(-|$)"
+)
 _ALTERNATING_CLASSES = re.compile(r"-(11\.2|23\.2|45\.[1-4]|51\.3\.1)(-|$)")
 
 
@@ -38,7 +42,13 @@ class _Argument(NamedTuple):
         if self.words[0] == "that":
             return len(self.words) > 4 or bool(verbs)
         before_verb = set(self.words[: verbs[0]]) if verbs else set()
-        return 0 < len(before_verb) < 4 and not before_verb & {"that", "who", "which", "what", *_CLAUSE_OPENERS}
+        return 0 < len(before_verb) < 4 and not before_verb & {
+            "that",
+            "who",
+            "which",
+            "what",
+            *_CLAUSE_OPENERS,
+        }
 
     @property
     def is_noun_phrase(self) -> bool:
@@ -76,13 +86,19 @@ def frame_uses(roleset: Element, verb: str, particle: str, roles: dict[str, str]
         uses.append(Use("passive", use.object))
         if any(role in with_phrases or _INSTRUMENT.search(text) for role, text in others.items()):
             uses.append(use._replace(frame="instrument"))
-        if not particle and any(map(_RECEIVER.search, others.values())) and any(map(_DOUBLE_OBJECT_CLASSES.search, classes)):
+        if (
+            not particle
+            and any(map(_RECEIVER.search, others.values()))
+            and any(map(_DOUBLE_OBJECT_CLASSES.search, classes))
+        ):
             uses.append(use._replace(frame="ditransitive"))
     return tuple(sorted(set(uses)))
 
 
-def _parse(example: Element, verb: str, particle: str, roles: dict[str, str]) -> tuple[list[str], int, list[_Argument]] | None:
-    """The words, the verb's place and the numbered arguments, unless the example is of a noun or adjective."""
+def _parse(
+    example: Element, verb: str, particle: str, roles: dict[str, str]
+) -> tuple[list[str], int, list[_Argument]] | None:
+    """The words, the verb's place and the numbered arguments, if the example is of the verb."""
     words = (example.findtext("text") or "").lower().split()
     relation = example.find("propbank/rel")
     if relation is None or re.search(r"-[njl]\b|nominal|adjectiv", example.get("name", ""), re.I):
@@ -102,8 +118,12 @@ def _parse(example: Element, verb: str, particle: str, roles: dict[str, str]) ->
     return words, at, sorted(arguments)
 
 
-def _example_uses(words: list[str], at: int, arguments: list[_Argument], verb: str, particle: str, roles: dict[str, str]) -> Iterator[Use]:
-    before = [argument for argument in arguments if argument.end < at and argument.words[0] not in _PREPOSITIONS]
+def _example_uses(
+    words: list[str], at: int, arguments: list[_Argument], verb: str, particle: str, roles: dict[str, str]
+) -> Iterator[Use]:
+    before = [
+        argument for argument in arguments if argument.end < at and argument.words[0] not in _PREPOSITIONS
+    ]
     after = [argument for argument in arguments if argument.start > at]
     objects: list[_Argument] = []
     for argument in after:
@@ -132,7 +152,13 @@ def _example_uses(words: list[str], at: int, arguments: list[_Argument], verb: s
         yield Use("transitive", subject, objects[1].role)
     elif objects and objects[0].role != subject:
         yield Use("transitive", subject, objects[0].role)
-    elif fronted and not after and subject == "ARG0" and fronted[0].role == "ARG1" and fronted[0].start < before[-1].start:
+    elif (
+        fronted
+        and not after
+        and subject == "ARG0"
+        and fronted[0].role == "ARG1"
+        and fronted[0].start < before[-1].start
+    ):
         if words[at + 1 : at + 2] not in [[word] for word in _PREPOSITIONS - {particle}]:
             yield Use("transitive", subject, "ARG1")  # As in "the book that she read".
     elif before and not fronted and all(argument.words[0] in _PREPOSITIONS - {"to"} for argument in after):

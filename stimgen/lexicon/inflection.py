@@ -15,22 +15,29 @@ _CORRECTED = {
     verb: (past, participle)
     for verb, past, participle in map(
         str.split,
-        """alight alighted alighted, babysit babysat babysat, bear bore borne, bereave bereaved bereaved,
-        bestride bestrode bestridden, bias biased biased, bid bid bid, bide bided bided, blend blended blended,
-        broadcast broadcast broadcast, bus bused bused, bust busted busted, can canned canned, clad clad clad,
-        channel channeled channeled, cleave cleaved cleaved, crossbreed crossbred crossbred, dial dialed dialed,
-        duel dueled dueled, forecast forecast forecast, forego forewent foregone, forgo forwent forgone,
-        gird girded girded, heave heaved heaved, initial initialed initialed, interweave interwove interwoven,
-        jell jelled jelled, lean leaned leaned, light lit lit, misspell misspelled misspelled, mow mowed mowed,
-        okay okayed okayed, overeat overate overeaten, overshoot overshot overshot, panel paneled paneled,
-        preset preset preset, proofread proofread proofread, quit quit quit, redo redid redone, saw sawed sawed,
-        refuel refueled refueled, relay relayed relayed, resend resent resent, shear sheared sheared,
-        shoe shod shod, ski skied skied, smell smelled smelled, spell spelled spelled, spit spat spat,
-        spoil spoiled spoiled, wake woke woken, weave wove woven, wed wed wed, wet wet wet, will willed willed,
-        fit fit fitted, knit knitted knitted, lie lay lain""".split(","),
+        """alight alighted alighted, babysit babysat babysat, bear bore borne,
+        bereave bereaved bereaved, bestride bestrode bestridden, bias biased biased, bid bid bid,
+        bide bided bided, blend blended blended, broadcast broadcast broadcast, bus bused bused,
+        bust busted busted, can canned canned, channel channeled channeled, clad clad clad,
+        cleave cleaved cleaved, crossbreed crossbred crossbred, dial dialed dialed,
+        duel dueled dueled, fit fit fitted, forecast forecast forecast, forego forewent foregone,
+        forgo forwent forgone, gird girded girded, heave heaved heaved, initial initialed initialed,
+        interweave interwove interwoven, jell jelled jelled, knit knitted knitted,
+        lean leaned leaned, lie lay lain, light lit lit, misspell misspelled misspelled,
+        mow mowed mowed, okay okayed okayed, overeat overate overeaten, overshoot overshot overshot,
+        panel paneled paneled, preset preset preset, proofread proofread proofread, quit quit quit,
+        redo redid redone, refuel refueled refueled, relay relayed relayed, resend resent resent,
+        saw sawed sawed, shear sheared sheared, shoe shod shod, ski skied skied,
+        smell smelled smelled, spell spelled spelled, spit spat spat, spoil spoiled spoiled,
+        wake woke woken, weave wove woven, wed wed wed, wet wet wet, will willed willed""".split(","),
     )
 }
-_CORRECTED_GERUNDS = {"sting": "stinging", "typeset": "typesetting", "resend": "resending", "preset": "presetting"}
+_CORRECTED_GERUNDS = {
+    "sting": "stinging",
+    "typeset": "typesetting",
+    "resend": "resending",
+    "preset": "presetting",
+}
 
 # Forms that depend on the sense, told from its gloss so that a user's own glosses work too.
 _BY_GLOSS = {
@@ -49,7 +56,9 @@ _BY_GLOSS = {
 _PREFIXED = re.compile(r"(.+-|re|un|out|over|under|mis|pre|fore|inter|up|sub|breast|spoon|ghost|way)(\w{2,})")
 
 
-def verb_forms(verb: str, *, gloss: str = "", particle: str = "", past: str = "", participle: str = "") -> dict[str, str]:
+def verb_forms(
+    verb: str, *, gloss: str = "", particle: str = "", past: str = "", participle: str = ""
+) -> dict[str, str]:
     """Each of `FORMS`, without the particle. A given `past` or `participle` wins."""
     usual_past, usual_participle = _past_forms(verb)
     if verb in _BY_GLOSS and re.search(_BY_GLOSS[verb][0], gloss, re.IGNORECASE):
@@ -82,7 +91,11 @@ def _past_forms(verb: str) -> tuple[str, str]:
     if verb in _CORRECTED:
         return _CORRECTED[verb]
     prefixed = _PREFIXED.fullmatch(verb)
-    if prefixed and not lemminflect.getAllInflections(verb, "VERB") and lemminflect.getAllInflections(prefixed[2], "VERB"):
+    if (
+        prefixed
+        and not lemminflect.getAllInflections(verb, "VERB")
+        and lemminflect.getAllInflections(prefixed[2], "VERB")
+    ):
         past, participle = _past_forms(prefixed[2])
         return prefixed[1] + past, prefixed[1] + participle
     return _inflect(verb, "VBD"), _inflect(verb, "VBN")

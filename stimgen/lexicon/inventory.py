@@ -83,7 +83,9 @@ class Inventory:
         senses = {sense.id: sense for sense in (self.propbank.senses(verb) if self.propbank else [])}
         # The shipped glosses are clearer, and make a table the same with PropBank and without.
         for ours in self._shipped.get(verb, []):
-            senses[ours.id] = replace(senses.get(ours.id, ours), gloss=ours.gloss, frames=ours.frames, columns={})
+            senses[ours.id] = replace(
+                senses.get(ours.id, ours), gloss=ours.gloss, frames=ours.frames, columns={}
+            )
         return [sense for sense in senses.values() if particle in ("", sense.particle)]
 
     @cached_property

@@ -18,7 +18,9 @@ def senses(verb: str, *, output: PathLike | None = None) -> pd.DataFrame:
     inventory = Inventory()
     found = inventory.senses_of(*split_verb(verb))
     if not inventory.propbank:
-        log.info("These are the shipped senses. `stimgen data fetch propbank` adds the others, and the roles.")
+        log.info(
+            "These are the shipped senses. `stimgen data fetch propbank` adds the others, and the roles."
+        )
     table = pd.DataFrame(
         {
             "verb": sense.phrase,
@@ -26,7 +28,9 @@ def senses(verb: str, *, output: PathLike | None = None) -> pd.DataFrame:
             "gloss": sense.gloss,
             "past": sense.forms()["past"],
             "participle": sense.forms()["participle"],
-            "frames": " ".join(sense.frames or [f for f in FRAMES if any(use.frame == f for use in sense.uses)]),
+            "frames": " ".join(
+                sense.frames or [f for f in FRAMES if any(use.frame == f for use in sense.uses)]
+            ),
             "roles": "; ".join(f"{role}: {text}" for role, text in sense.roles.items()),
             "propbank_gloss": sense.propbank_gloss,
         }

@@ -106,8 +106,9 @@ def _download() -> Path:
         except OSError as error:
             reason = "no connection" if type(error).__name__ == "ConnectionError" else str(error)
             raise StimgenError(
-                f"Could not download PropBank ({reason}). Try `stimgen data fetch propbank` again, or get {URL} "
-                f"yourself and set {VARIABLE} to its path. With --gloss, any verb works without PropBank."
+                f"Could not download PropBank ({reason}). Try `stimgen data fetch propbank` again, "
+                f"or get {URL} yourself and set {VARIABLE} to its path. "
+                "With --gloss, any verb works without PropBank."
             ) from None
     return archive
 
@@ -126,7 +127,9 @@ def _documents(source: Path) -> Iterator[bytes]:
         return
     try:
         with zipfile.ZipFile(source) as archive:
-            names = sorted(name for name in archive.namelist() if name.endswith(".xml") and "__MACOSX" not in name)
+            names = sorted(
+                name for name in archive.namelist() if name.endswith(".xml") and "__MACOSX" not in name
+            )
             yield from (archive.read(name) for name in track(names, label, "file"))
     except (zipfile.BadZipFile, zlib.error, EOFError):
         raise StimgenError(f"{source} is cut off, or is not a zip of PropBank's frames.") from None

@@ -41,7 +41,9 @@ class Sense:
             self.verb, gloss=self.gloss, particle=self.particle, past=self.past, participle=self.participle
         )
         if with_particle and self.particle:
-            return {name: f"{form} {self.particle}" for name, form in forms.items()} | {"particle": self.particle}
+            return {name: f"{form} {self.particle}" for name, form in forms.items()} | {
+                "particle": self.particle
+            }
         return forms
 
 
@@ -52,7 +54,7 @@ def split_verb(text: str) -> tuple[str, str]:
 
 
 def clean_sense_id(text: str, verb: str) -> str:
-    """PropBank's spelling of "Hit.1", "turn over.12", or "1" for a sense of `verb`; other labels as they are."""
+    """PropBank's spelling of "Hit.1", "turn over.12" or a bare "1"; other labels as they are."""
     parts = re.fullmatch(r"(?:([A-Za-z][\w -]*)\.)?(\d+|(?i:lv))", text.strip())
     if not parts:
         return text.strip()

@@ -29,7 +29,8 @@ def check_architecture(config_file: Path, name: str) -> dict[str, Any]:
     if config.get("model_type") != "llama" or scaled or config.get("quantization_config"):
         raise StimgenError(
             f"{name} can't be converted: stimgen converts unquantized models of the Llama architecture "
-            f"without RoPE scaling, and this one's type is '{config.get('model_type')}'. Use a GGUF version of it."
+            f"without RoPE scaling, and this one's type is '{config.get('model_type')}'. "
+            "Use a GGUF version of it."
         )
     config["head_dim"] = config.get("head_dim") or config["hidden_size"] // config["num_attention_heads"]
     return config
@@ -95,7 +96,9 @@ def _write_tensors(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]
             tensor = weights.get_tensor(key)
         if ".q_proj." in key or ".k_proj." in key:
             tensor = _interleave(tensor, config["head_dim"])
-        blocks = (tensor[at : at + ROWS_AT_ONCE].astype(np.float32) for at in range(0, len(tensor), ROWS_AT_ONCE))
+        blocks = (
+            tensor[at : at + ROWS_AT_ONCE].astype(np.float32) for at in range(0, len(tensor), ROWS_AT_ONCE)
+        )
         writer.write_tensor_data(np.concatenate([gguf.quantize(block, kind) for block in blocks]))
 
 

@@ -44,7 +44,9 @@ class Tokenizer:
         def piece(token: int) -> bytes:
             if api.llama_vocab_get_attr(vocab, token) & api.LLAMA_TOKEN_ATTR_UNKNOWN:
                 return b""
-            return ctypes.string_at(buffer, max(0, api.llama_token_to_piece(vocab, token, buffer, 4096, 0, False)))
+            return ctypes.string_at(
+                buffer, max(0, api.llama_token_to_piece(vocab, token, buffer, 4096, 0, False))
+            )
 
         ends = [token for token in tokens if api.llama_vocab_is_eog(vocab, token)]
         self.vocabulary = Vocabulary([piece(token) for token in tokens], ends)
@@ -52,7 +54,9 @@ class Tokenizer:
         self._opening = (bos,) if api.llama_vocab_get_add_bos(vocab) else ()
         # A chat model may call its turn marker BOS, but plain text followed <|endoftext|> in training.
         separators = [token for token in ends if api.llama_vocab_get_text(vocab, token) == b"<|endoftext|>"]
-        self._document_start = next(token for token in (*self._opening, *separators, bos, *ends, 0) if token >= 0)
+        self._document_start = next(
+            token for token in (*self._opening, *separators, bos, *ends, 0) if token >= 0
+        )
         self._anchor_length = len(self._encode("\x02"))
 
     def prompt_tokens(self, text: str) -> Tokens:
@@ -65,7 +69,9 @@ class Tokenizer:
     def _encode(self, text: str) -> Tokens:
         data = text.encode(errors="replace")
         tokens = (api.llama_token * (3 * len(data) + 8))()
-        return tuple(tokens[: api.llama_tokenize(self._vocab, data, len(data), tokens, len(tokens), False, False)])
+        return tuple(
+            tokens[: api.llama_tokenize(self._vocab, data, len(data), tokens, len(tokens), False, False)]
+        )
 
 
 class LlamaDecoder:
@@ -119,7 +125,9 @@ class LlamaModel(Tokenizer):
         unshareable = (api.llama_model_is_recurrent, api.llama_model_is_hybrid, api.llama_model_has_encoder)
         if any(test(model) for test in unshareable):
             api.llama_model_free(model)
-            raise StimgenError(f"{path} is not a decoder-only transformer, so its hypotheses can't share a cache.")
+            raise StimgenError(
+                f"{path} is not a decoder-only transformer, so its hypotheses can't share a cache."
+            )
         self.threads = threads or default_threads()
         self.tree = TokenTree(LlamaDecoder(model, path, self.threads))
         super().__init__(api.llama_model_get_vocab(model))

@@ -21,8 +21,12 @@ class Prompt:
         """The whole words before the first placeholder, which are the same for every sense."""
         return re.sub(r"\s*\S*\Z", "", _PLACEHOLDER.split(self.text)[0])
 
+    def with_fixed(self, values: Mapping[str, str]) -> "Prompt":
+        """Fill in what is the same for all senses, which lengthens the stem."""
+        return Prompt(self.path, _PLACEHOLDER.sub(lambda name: values.get(name[1], name[0]), self.text))
+
     def fill(self, values: Mapping[str, str]) -> str:
-        return _PLACEHOLDER.sub(lambda name: values[name[1]], self.text).rstrip()
+        return _PLACEHOLDER.sub(lambda name: values.get(name[1], name[0]), self.text).rstrip()
 
 
 def load_prompt(name_or_file: PathLike, placeholders: Collection[str]) -> Prompt:

@@ -130,7 +130,9 @@ def choose_gguf(listed: list[str], choice: str | None, repository: str) -> list[
         matches = [files for name, files in models.items() if re.search(pattern, name) or wanted in files]
         if len(matches) == 1:
             return matches[0]
-    raise StimgenError(f"Name one file of {repository}, as in {repository}:FILE. It has: {', '.join(models)}.")
+    raise StimgenError(
+        f"Name one file of {repository}, as in {repository}:FILE. It has: {', '.join(models)}."
+    )
 
 
 @contextmanager

@@ -10,7 +10,9 @@ from stimgen.lm.protocol import LanguageModel, Query, Tokens
 
 def token_logprobs(model: LanguageModel, pairs: Sequence[tuple[Tokens, Tokens]]) -> list[np.ndarray]:
     """For each prompt and continuation, the log-probability of each token of the continuation, in nats."""
-    queries = [Query(prompt, tokens[:at], [token]) for prompt, tokens in pairs for at, token in enumerate(tokens)]
+    queries = [
+        Query(prompt, tokens[:at], [token]) for prompt, tokens in pairs for at, token in enumerate(tokens)
+    ]
     answers = iter(model.next_logprobs(queries))
     return [np.array([next(answers).logprobs[0] for _ in tokens], dtype=float) for _, tokens in pairs]
 

@@ -29,7 +29,9 @@ class Checkpoint:
                     record = json.loads(line)
                     self.parts[record["part"]] = record["rows"]
         elif others := sorted(output.parent.glob(f"{glob.escape(output.name)}.*.partial")):
-            log.warning("%s is an unfinished run with other settings. It is kept; this run starts anew.", others[0])
+            log.warning(
+                "%s is an unfinished run with other settings. It is kept; this run starts anew.", others[0]
+            )
 
     def save(self, part: str, rows: list[Row]) -> None:
         self.parts[part] = rows

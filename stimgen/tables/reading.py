@@ -41,7 +41,9 @@ def read_table(path: Path, *, required: str, known: Collection[str] = ()) -> pd.
     return _table(lines, str(path), required, known)
 
 
-def as_text_table(table: pd.DataFrame, name: str, *, required: str, known: Collection[str] = ()) -> pd.DataFrame:
+def as_text_table(
+    table: pd.DataFrame, name: str, *, required: str, known: Collection[str] = ()
+) -> pd.DataFrame:
     """A caller's DataFrame as `read_table` would give it."""
     rows = [table.columns, *table.astype(object).itertuples(index=False)]
     return _table([(at, [_text(cell) for cell in row]) for at, row in enumerate(rows)], name, required, known)
@@ -80,7 +82,7 @@ def _delimited_lines(text: str, path: Path, required: str) -> list[Line]:
                 yield reader.line_num, [unguard(cell) for cell in cells]
         except csv.Error as error:
             raise StimgenError(
-                f"{path}, row {reader.line_num}: a quoted cell is not closed rightly, or is too long ({error})."
+                f"{path}, row {reader.line_num}: a quoted cell is not closed, or is too long ({error})."
             ) from None
 
     # The separator is the one that makes a header.
@@ -94,7 +96,9 @@ def _sheet_lines(data: bytes, path: Path, required: str) -> list[Line]:
     except (ValueError, KeyError, OSError, zipfile.BadZipFile):
         raise StimgenError(f"{path} is damaged, or is not an Excel workbook.") from None
     for sheet in sheets.values():
-        lines: list[Line] = [(at + 1, [_text(cell) for cell in row]) for at, row in enumerate(sheet.to_numpy())]
+        lines: list[Line] = [
+            (at + 1, [_text(cell) for cell in row]) for at, row in enumerate(sheet.to_numpy())
+        ]
         if _header_at(lines, required) is not None:
             return lines
     return []
@@ -109,7 +113,10 @@ def _json_lines(text: str, path: Path) -> list[Line]:
             except (ValueError, TypeError, RecursionError):
                 raise StimgenError(f"{path}, line {number}: each line must be one JSON object.") from None
     header = list(dict.fromkeys(key for record in records.values() for key in record))
-    return [(0, header), *((at, [_text(record.get(key)) for key in header]) for at, record in records.items())]
+    return [
+        (0, header),
+        *((at, [_text(record.get(key)) for key in header]) for at, record in records.items()),
+    ]
 
 
 def _table(lines: list[Line], name: str, required: str, known: Collection[str]) -> pd.DataFrame:
@@ -133,4 +140,6 @@ def _table(lines: list[Line], name: str, required: str, known: Collection[str]) 
         row = {column: cell.strip() for column, cell in zip(header, cells, strict=False) if column}
         if any(row.values()):
             rows[number] = [row.get(column, "") for column in header if column]
-    return pd.DataFrame(list(rows.values()), list(rows), [column for column in header if column], dtype=object)
+    return pd.DataFrame(
+        list(rows.values()), list(rows), [column for column in header if column], dtype=object
+    )

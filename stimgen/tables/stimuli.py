@@ -12,7 +12,9 @@ LEADING_COLUMNS = ("id", "verb", "sense", "gloss", "sentence")
 SLOT_COLUMNS = ("subject", "object")
 SCORE_COLUMNS = ("surprisal", "naturalness", "typicality", "sense_fit")
 TRAILING_COLUMNS = ("source", "rank", *SCORE_COLUMNS, "flags")
-RESERVED_COLUMNS = frozenset([*LEADING_COLUMNS, *TRAILING_COLUMNS, "prompt_surprisal", "original", "location"])
+RESERVED_COLUMNS = frozenset(
+    [*LEADING_COLUMNS, *TRAILING_COLUMNS, "prompt_surprisal", "original", "location"]
+)
 
 
 def stimulus_id(verb: str, sense: str, sentence: str) -> str:
@@ -22,7 +24,13 @@ def stimulus_id(verb: str, sense: str, sentence: str) -> str:
 
 def stimulus_table(rows: Sequence[Mapping[str, object]], slots: Iterable[str]) -> pd.DataFrame:
     """The fixed columns in their order, then any others. A score that is not known is missing."""
-    columns = [*LEADING_COLUMNS, *SLOT_COLUMNS, *slots, *TRAILING_COLUMNS, *(key for row in rows for key in row)]
+    columns = [
+        *LEADING_COLUMNS,
+        *SLOT_COLUMNS,
+        *slots,
+        *TRAILING_COLUMNS,
+        *(key for row in rows for key in row),
+    ]
     table = pd.DataFrame(list(rows), columns=list(dict.fromkeys(columns)))
     table = table.astype({**dict.fromkeys(SCORE_COLUMNS, float), "rank": int})
     for column in (*SLOT_COLUMNS, "flags"):

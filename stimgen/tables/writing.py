@@ -38,7 +38,9 @@ def write_table(table: pd.DataFrame, path: Path, manifest: Mapping[str, object])
             table.to_json(temporary, orient="records", lines=True, force_ascii=False)
         else:
             # Excel takes a file for UTF-8 only if it has a byte-order mark.
-            guarded(table).to_csv(temporary, sep="\t" if suffix == ".tsv" else ",", index=False, encoding="utf-8-sig")
+            guarded(table).to_csv(
+                temporary, sep="\t" if suffix == ".tsv" else ",", index=False, encoding="utf-8-sig"
+            )
     header = {
         "format_version": MANIFEST_FORMAT,
         "stimgen_version": __version__,
@@ -61,8 +63,13 @@ def _write_sheet(table: pd.DataFrame, path: Path) -> None:
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
     with pd.ExcelWriter(path, engine="openpyxl") as writer:
-        table.replace(ILLEGAL_CHARACTERS_RE, " ", regex=True).to_excel(writer, index=False, freeze_panes=(1, 0))
+        table.replace(ILLEGAL_CHARACTERS_RE, " ", regex=True).to_excel(
+            writer, index=False, freeze_panes=(1, 0)
+        )
         for row in writer.book.active.iter_rows():
             for cell in row:
-                if cell.data_type in ("f", "e"):  # openpyxl takes "=..." for a formula and "#N/A" for an error.
+                if cell.data_type in (
+                    "f",
+                    "e",
+                ):  # openpyxl takes "=..." for a formula and "#N/A" for an error.
                     cell.data_type = "s"

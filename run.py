@@ -1,0 +1,84 @@
+"""Set stimgen up in .venv, once, and run it. Needs only Python 3.11 or later.
+
+python run.py sample --verb hit --sense hit.01    any stimgen command
+python run.py test                                ruff, mypy and pytest; further arguments go to pytest
+"""
+
+import hashlib
+import os
+import platform
+import signal
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+ENVIRONMENT = ROOT / ".venv"
+PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+PIP_INSTALL = ("-m", "pip", "install", "--disable-pip-version-check")
+WHEEL_KIND = "metal" if (sys.platform, platform.machine()) == ("darwin", "arm64") else "cpu"
+WHEEL_INDEX = f"https://abetlen.github.io/llama-cpp-python/whl/{WHEEL_KIND}"
+
+
+def python(*arguments: str, quiet: bool = False) -> bool:
+    """Set-up writes to standard error, which leaves standard output to the table."""
+    stream = subprocess.DEVNULL if quiet else sys.stderr
+    return subprocess.call([str(PYTHON), *arguments], stdout=stream, stderr=stream) == 0
+
+
+def install_llama(requirement: str) -> None:
+    loads = ("-c", f"import llama_cpp; assert llama_cpp.__version__ == {requirement.split('==')[1]!r}")
+    if python(*loads, quiet=True):  # Keeps a GPU build that the user has installed.
+        return
+    print("Looking for a prebuilt llama-cpp-python.", file=sys.stderr)
+    prebuilt = (
+        "--only-binary=:all:",
+        "--no-deps",
+        "--retries=1",
+        "--timeout=15",
+        f"--index-url={WHEEL_INDEX}",
+    )
+    if python(*PIP_INSTALL, *prebuilt, requirement, quiet=True):
+        if python(*PIP_INSTALL, "--quiet", requirement) and python(*loads, quiet=True):
+            return
+        python("-m", "pip", "uninstall", "--yes", "llama-cpp-python", quiet=True)
+    print("None works here, so it is built from source, once. That takes 5 to 15 minutes.", file=sys.stderr)
+    if not python(*PIP_INSTALL, "--quiet", requirement):
+        sys.exit("llama-cpp-python could not be built. It needs a C++ compiler: see docs/install.md.")
+
+
+def set_up(extra: str) -> None:
+    import tomllib
+
+    project = (ROOT / "pyproject.toml").read_bytes()
+    stamp = ENVIRONMENT / f"installed-{hashlib.sha256(project + bytes(ROOT)).hexdigest()[:12]}{extra}"
+    if stamp.exists():
+        return
+    if not PYTHON.exists() or not python("-m", "pip", "--version", quiet=True):
+        venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
+    dependencies = tomllib.loads(project.decode())["project"]["dependencies"]
+    install_llama(next(name for name in dependencies if name.startswith("llama-cpp-python")))
+    print("Installing stimgen into .venv.", file=sys.stderr)
+    if not python(*PIP_INSTALL, "--quiet", "--editable", f"{ROOT}{extra}"):
+        sys.exit("The installation failed; pip's reason is above.")
+    stamp.touch()
+
+
+def main(arguments: list[str]) -> int:
+    if sys.version_info < (3, 11):  # noqa: UP036  This file is run by whichever Python the user has.
+        sys.exit("stimgen needs Python 3.11 or later.")
+    if arguments[:1] == ["test"]:
+        set_up("[dev]")
+        checks = [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["pytest", *arguments[1:]]]
+        return int(any([subprocess.call([str(PYTHON), "-m", *check], cwd=ROOT) for check in checks]))  # noqa: C419
+    set_up("")
+    command = [str(PYTHON), "-P", "-m", "stimgen", *arguments]
+    if os.name != "nt":
+        os.execv(PYTHON, command)
+    signal.signal(signal.SIGINT, lambda *_: None)  # stimgen gets Ctrl-C too, and answers it.
+    return subprocess.call(command)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

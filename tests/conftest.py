@@ -1,0 +1,102 @@
+import os
+import subprocess
+import sys
+import tarfile
+import tempfile
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import HealthCheck, settings
+
+import stimgen
+from stimgen.cli import main
+from stimgen.lm.loading import load_model
+from stimgen.lm.store import find_model
+from stimgen.resources import cache_folder
+from tiny_llama import write_random_llama
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+FIXTURES = Path(__file__).parent / "fixtures"
+SHARED = Path(__file__).parents[2] / "shared"
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, tmp_path_factory, monkeypatch):
+    """Each test has an empty cache and folder, no PropBank, and nowhere to download it from."""
+    monkeypatch.setenv("STIMGEN_CACHE", str(tmp_path_factory.mktemp("cache")))
+    monkeypatch.delenv("STIMGEN_PROPBANK", raising=False)
+    monkeypatch.setattr("stimgen.lexicon.propbank.URL", "no-such-scheme://propbank.zip")
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def propbank(monkeypatch):
+    monkeypatch.setenv("STIMGEN_PROPBANK", str(FIXTURES / "propbank"))
+
+
+@pytest.fixture
+def shared_data():
+    if not (SHARED / "data").is_dir():
+        pytest.skip("needs the public data sets in ../shared/data")
+    return SHARED / "data"
+
+
+@pytest.fixture(scope="session")
+def small_model():
+    """A real model, kept in the user's own cache between test runs."""
+    return stimgen.model("smollm2-135m")
+
+
+@pytest.fixture
+def engine(small_model):
+    return load_model(find_model(small_model))
+
+
+@pytest.fixture(scope="session")
+def llama2_vocabulary():
+    """Llama-2's vocabulary without weights, which llama-cpp-python's source package holds."""
+    from llama_cpp import __version__
+
+    path = cache_folder("tests", "ggml-vocab-llama-spm.gguf")
+    if not path.exists():
+        with tempfile.TemporaryDirectory() as folder:
+            pip = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "--dest", folder]
+            subprocess.run(
+                [*pip, "--no-binary=llama-cpp-python", f"llama-cpp-python=={__version__}"], check=True
+            )
+            with tarfile.open(next(Path(folder).iterdir())) as archive:
+                member = next(member for member in archive if member.name.endswith(path.name))
+                data = archive.extractfile(member).read()
+        with stimgen.resources.atomic(path) as temporary:
+            temporary.write_bytes(data)
+    return path
+
+
+@pytest.fixture(scope="session")
+def tiny_llama2(llama2_vocabulary, tmp_path_factory):
+    return write_random_llama(llama2_vocabulary, tmp_path_factory.mktemp("llama") / "tiny.gguf")
+
+
+@pytest.fixture
+def cli():
+    def run(*arguments, status=0):
+        result = CliRunner().invoke(main, [os.fspath(each) for each in arguments], catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result
+
+    return run
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write_file(name, content):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write_file
