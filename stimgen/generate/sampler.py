@@ -15,6 +15,7 @@ SEEDS_PER_TEMPERATURE = 100
 TEMPERATURES = 100
 TEMPERATURE_STEP = 0.1
 PENALTY_WINDOW = 64
+WINDOW_GROWTH = 1.2
 
 
 class Choices(NamedTuple):
@@ -48,16 +49,21 @@ class Sampler:
         """
         draws: list[Draw] = []
         most_draws = SEEDS_PER_TEMPERATURE * TEMPERATURES
+        window: float = count
         while True:
             reached: dict[Hypothesis | str, None] = {}
+            unfinished = False
             for number in range(most_draws):
+                # Draws that agree so far may yet differ, so later ones are let in only by degrees.
+                if len(reached) == count or (unfinished and number >= window):
+                    break
                 if number == len(draws):
                     raised = TEMPERATURE_STEP * (number // SEEDS_PER_TEMPERATURE)
                     draws.append(self.new_draw(f"{seed} {number}", self._settings.temperature + raised))
                 if place := self.advance(draws[number]):
                     reached[place] = None
-                if len(reached) == count:
-                    break
+                    unfinished |= isinstance(place, Hypothesis)
+            window = max(window, number) * WINDOW_GROWTH
             waiting = [place for place in reached if isinstance(place, Hypothesis)]
             # The second bound is for draws that keep failing, each in a new way.
             if not waiting or len(self._choices) > 2 * count * self._settings.max_tokens:
