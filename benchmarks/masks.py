@@ -111,7 +111,8 @@ def share_of_a_run(name: str) -> None:
         for caller, timing in callers.items()
         if Path(caller[0]).name in ("paper.py", "sampler.py")
     )
-    print(f"Grammar: {seconds:.2f} s of {report.total_tt:.1f} s, {seconds / report.total_tt:.1%}")
+    total = report.total_tt
+    print(f"Parsing and masking: {seconds:.2f} s of {total:.1f} s, {seconds / total:.1%}")
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from stimgen.defaults import Sampling
+from stimgen.defaults import Nouns, Sampling
 from stimgen.errors import GrammarError, StimgenError
 from stimgen.version import __version__
 
@@ -12,29 +12,36 @@ if TYPE_CHECKING:
     from stimgen.grammar.check import check_grammar
     from stimgen.installation import copy_data, data, fetch_data, model
     from stimgen.lexicon.listing import senses
+    from stimgen.rank.calibration import calibrate
+    from stimgen.rank.score import score
 
 __all__ = [
     "GrammarError",
+    "Nouns",
     "Sampling",
     "StimgenError",
     "__version__",
+    "calibrate",
     "check_grammar",
     "copy_data",
     "data",
     "fetch_data",
     "model",
     "sample",
+    "score",
     "senses",
 ]
 
 # Imported on first use, so that `stimgen --help` does not wait for pandas.
 _HOMES = {
+    "calibrate": "rank.calibration",
     "check_grammar": "grammar.check",
     "copy_data": "installation",
     "data": "installation",
     "fetch_data": "installation",
     "model": "installation",
     "sample": "generate.run",
+    "score": "rank.score",
     "senses": "lexicon.listing",
 }
 

@@ -1,11 +1,14 @@
 """Default settings. The command line shows them in its help, so this module imports nothing heavy."""
 
+import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from stimgen.errors import check_range
 
-METHODS = ("paper",)
+METHODS = ("search", "paper")
 DEFAULT_MODEL = "smollm2-1.7b"
+EMBEDDER = "Xenova/all-MiniLM-L6-v2"
 PRESETS = {
     "smollm2-1.7b": "HuggingFaceTB/SmolLM2-1.7B-Instruct",
     "smollm2-360m": "HuggingFaceTB/SmolLM2-360M-Instruct",
@@ -38,3 +41,18 @@ class Sampling:
         check_range("max_tokens", self.max_tokens, 1, 200, whole=True)
         if self.candidates is not None:
             check_range("candidates", self.candidates, 1, 1_000, whole=True)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Nouns:
+    """The nouns that the search may use. Words come as a list, a file, or one string with commas."""
+
+    words: str | os.PathLike[str] | Sequence[str] | None = (
+        None  # None: the shipped lexicon. "open": any word.
+    )
+    exclude: str | os.PathLike[str] | Sequence[str] | None = None
+    min_frequency: float = 0.0  # On the Zipf scale, where 3 is once in a million words.
+    allow_offensive: bool = False
+
+    def __post_init__(self) -> None:
+        check_range("min_frequency", self.min_frequency, 0, 8)

@@ -5,9 +5,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from stimgen.defaults import DEFAULT_MODEL, PRESETS
+from stimgen.defaults import DEFAULT_MODEL, EMBEDDER, PRESETS
 from stimgen.errors import StimgenError, did_you_mean
 from stimgen.lexicon.propbank import installed_source, load_propbank
+from stimgen.lm.embedding import find_embedder
+from stimgen.lm.hub import folder_for, intact_record
 from stimgen.lm.loading import load_model
 from stimgen.lm.store import cached_path, find_model
 from stimgen.resources import SHIPPED_FOLDERS, PathLike, atomic, cache_folder, shipped
@@ -24,6 +26,7 @@ def model(name: PathLike = DEFAULT_MODEL) -> Path:
 def data() -> pd.DataFrame:
     """The cache, PropBank, the preset models and the shipped files: where each is, if it is installed."""
     places = [("cache", "cache", cache_folder()), ("lexicon", "propbank", installed_source())]
+    places += [("model", "embedder", folder if intact_record(folder := folder_for(EMBEDDER)) else None)]
     places += [("model", preset, cached_path(preset)) for preset in PRESETS]
     places += [(kind, name, path) for kind in SHIPPED_FOLDERS for name, path in shipped(kind).items()]
     rows = [(kind, name, bool(path and path.exists()), str(path or "")) for kind, name, path in places]
@@ -31,12 +34,14 @@ def data() -> pd.DataFrame:
 
 
 def fetch_data(name: str = "propbank") -> Path:
-    """Install PropBank or a preset model, for work offline."""
+    """Install PropBank, the embedder or a preset model, for work offline."""
     if name.lower() == "propbank":
         return load_propbank().source
+    if name.lower() == "embedder":
+        return find_embedder()[0]
     if name.lower() in PRESETS:
         return model(name)
-    known = ["propbank", *PRESETS]
+    known = ["propbank", "embedder", *PRESETS]
     raise StimgenError(f"'{name}' is none of {', '.join(known)}.{did_you_mean(name, known)}")
 
 

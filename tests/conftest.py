@@ -11,6 +11,7 @@ from hypothesis import HealthCheck, settings
 
 import stimgen
 from stimgen.cli import main
+from stimgen.lm.embedding import find_embedder
 from stimgen.lm.loading import load_model
 from stimgen.lm.store import find_model
 from stimgen.resources import cache_folder
@@ -50,6 +51,18 @@ def shared_data():
 def small_model():
     """A real model, kept in the user's own cache between test runs."""
     return stimgen.model("smollm2-135m")
+
+
+@pytest.fixture(scope="session")
+def embedder_folder():
+    return find_embedder()
+
+
+@pytest.fixture
+def real(small_model, embedder_folder, monkeypatch):
+    """Keyword arguments for the real small model, with the embedder taken from the user's cache."""
+    monkeypatch.setattr("stimgen.lm.embedding.find_embedder", lambda: embedder_folder)
+    return {"model": small_model}
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from stimgen.cli import grammars, installation, sample, senses
+from stimgen.cli import grammars, installation, sampling, scoring, sense_listing
 from stimgen.cli.printing import MessageHandler
 from stimgen.errors import StimgenError
 from stimgen.version import __version__
@@ -39,5 +39,10 @@ def main() -> None:
     log.handlers = [MessageHandler()]
 
 
-for _command in (sample.sample, senses.senses, grammars.check_grammar, installation.model, installation.data):
-    main.add_command(_command)
+main.add_command(sampling.sample)
+main.add_command(scoring.score)
+main.add_command(scoring.calibrate)
+main.add_command(sense_listing.senses)
+main.add_command(grammars.check_grammar)
+main.add_command(installation.model)
+main.add_command(installation.data)

@@ -26,8 +26,8 @@ def data(context: click.Context) -> None:
 @data.command()
 @click.argument("names", metavar="[NAME]...", nargs=-1)
 def fetch(names: tuple[str, ...]) -> None:
-    """Download PropBank, or the named presets, for work offline."""
-    for name in names or ["propbank"]:
+    """Download propbank, embedder or a preset, for work offline. No NAME means all that the defaults use."""
+    for name in names or ["propbank", "embedder", DEFAULT_MODEL]:
         click.echo(stimgen.fetch_data(name))
 
 

@@ -12,6 +12,9 @@ Command = Callable[..., Any]
 output_option = click.option(
     "-o", "--output", metavar="FILE", help="Save as .csv, .tsv, .xlsx or .jsonl, with a manifest beside it."
 )
+calibration_option = click.option(
+    "--calibration", metavar="FILE", help="Rating models that `stimgen calibrate` fitted for this model."
+)
 
 
 def model_options(command: Command) -> Command:

@@ -1,6 +1,7 @@
 """Tables on standard output, messages on standard error."""
 
 import logging
+import math
 import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -42,5 +43,11 @@ def print_table(table: "pd.DataFrame", columns: Sequence[str] = (), group_by: Se
         ]
         grid = Table(*headers, box=None, header_style="dim")
         for row in rows[shown].itertuples(index=False):
-            grid.add_row(*(f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in row))
+            grid.add_row(*(_shown(cell) for cell in row))
         console.print(grid)
+
+
+def _shown(cell: object) -> str:
+    if not isinstance(cell, float):
+        return str(cell)
+    return "" if math.isnan(cell) else f"{cell:.2f}" if abs(cell) <= 1 else f"{cell:.1f}"

@@ -1,21 +1,21 @@
 """The method of Cao et al., section 3.4: sample distinct sentences, keep the least surprising."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from stimgen.defaults import Sampling
+from stimgen.generate.job import Job
 from stimgen.generate.sampler import Sampler
 from stimgen.grammar.earley import Parser
 from stimgen.grammar.mask import Masker
 from stimgen.grammar.slots import slot_values
 from stimgen.grammar.template import Template
 from stimgen.lexicon.sense import Sense
-from stimgen.lm.prompt import Prompt
+from stimgen.lm.prompt import Prompt, sense_values
 from stimgen.lm.protocol import LanguageModel
 from stimgen.rank.surprisal import prompt_surprisal, surprisal
 from stimgen.tables.stimuli import Row
-
-PLACEHOLDERS = ("verb", "gloss", "past", "outline")
 
 
 @dataclass(frozen=True)
@@ -27,12 +27,13 @@ class PaperMethod:
     n: int
     seed: int
 
-    def rows(self, sense: Sense) -> list[Row]:
-        """Best first, each with its sentence, slots and scores."""
+    def rows(self, jobs: Sequence[Job]) -> list[list[Row]]:
+        return [self._rows(job.sense) for job in jobs]
+
+    def _rows(self, sense: Sense) -> list[Row]:
         model = self.model
         parser = Parser(self.template.for_sense(sense))
-        values = {"verb": sense.phrase, "gloss": sense.gloss, "past": sense.forms()["past"]}
-        prompt = model.prompt_tokens(self.prompt.fill(values))
+        prompt = model.prompt_tokens(self.prompt.fill(sense_values(sense)))
         count = max(self.n, self.settings.candidates or max(10, math.ceil(2.5 * self.n)))
         with model.request([model.prompt_tokens(self.prompt.stem)]):
             sampler = Sampler(model, Masker(parser, model.vocabulary), prompt, self.settings)

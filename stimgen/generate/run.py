@@ -2,30 +2,39 @@
 
 import logging
 from dataclasses import asdict
-from importlib.metadata import version
 from pathlib import Path
 
 import pandas as pd
 
-from stimgen.defaults import DEFAULT_MODEL, METHODS, Sampling
+from stimgen.defaults import DEFAULT_MODEL, METHODS, Nouns, Sampling
 from stimgen.errors import StimgenError, check_range
-from stimgen.generate.paper import PLACEHOLDERS, PaperMethod
-from stimgen.generate.selection import requested_rows, select_senses
+from stimgen.generate.job import Job, Method
+from stimgen.generate.paper import PaperMethod
+from stimgen.generate.search import SearchMethod
+from stimgen.generate.selection import requested_rows, search_jobs, select_senses
 from stimgen.grammar.outline import outline
-from stimgen.grammar.template import load_template
+from stimgen.grammar.template import Template, load_template
 from stimgen.lexicon.inventory import Inventory
-from stimgen.lexicon.sense import Sense
+from stimgen.lexicon.nouns import list_file, noun_pool
+from stimgen.lm.embedding import embedder_record, load_embedder
 from stimgen.lm.loading import check_hardware, load_model
-from stimgen.lm.prompt import load_prompt
+from stimgen.lm.prompt import SENSE_PLACEHOLDERS, Prompt, load_prompt
 from stimgen.lm.store import find_model
 from stimgen.progress import track
-from stimgen.resources import PathLike, digest, file_sha256, resolve
+from stimgen.rank.ratings import Rater, calibration_for
+from stimgen.resources import PathLike, digest, resolve, shipped
 from stimgen.tables.checkpoint import Checkpoint
+from stimgen.tables.manifest import describe_files, library_versions
 from stimgen.tables.stimuli import RESERVED_COLUMNS, SLOT_COLUMNS, Row, stimulus_id, stimulus_table
 from stimgen.tables.writing import check_output, write_table
 from stimgen.version import __version__
 
 log = logging.getLogger(__name__)
+
+ADVICE = {
+    "paper": "--min-p 0, --top-p 1 or a higher --max-tokens may help.",
+    "search": "The grammar and the nouns allow no more that the model would write.",
+}
 
 
 def sample(
@@ -39,6 +48,11 @@ def sample(
     method: str = METHODS[0],
     grammar: PathLike = "transitive",
     prompt: PathLike | None = None,
+    spare: int = 0,
+    subject: str | None = None,
+    object: str | None = None,
+    nouns: Nouns | None = None,
+    calibration: PathLike | None = None,
     seed: int = 0,
     sampling: Sampling | None = None,
     model: PathLike = DEFAULT_MODEL,
@@ -51,75 +65,74 @@ def sample(
     With `output`, the table and its manifest are saved, and an interrupted run resumes.
     The manifest is also in the table's `attrs["manifest"]`.
     """
-    check_range("n", n, 1, 400, whole=True)
+    check_range("n", n, 1, 100, whole=True)
+    check_range("spare", spare, 0, 100, whole=True)
     check_hardware(threads, gpu_layers)
-    if method not in METHODS:
-        raise StimgenError(f"The method must be one of: {', '.join(METHODS)}.")
-    sampling = sampling or Sampling()
+    sampling, nouns, fixed = sampling or Sampling(), nouns or Nouns(), {"subject": subject, "object": object}
+    _check_method(
+        method, sampling != Sampling(), any([spare, subject, object, calibration, nouns != Nouns()])
+    )
     template = load_template(grammar)
-    instruction = load_prompt(prompt or method, PLACEHOLDERS)
-    instruction = instruction.with_fixed({"outline": outline(template.grammar, template.slots)})
-    rows = requested_rows(verbset, verb=verb, sense=sense, gloss=gloss, past=past)
-    inputs = {"grammar": template.path, "prompt": instruction.path}
-    if verbset is not None and not isinstance(verbset, pd.DataFrame):
-        inputs["verbset"] = resolve("verb set", verbset)
+    instruction = _load_instruction(prompt, method, template)
+    noun_columns = [*SLOT_COLUMNS, *template.slots] if method == "search" else []
+    rows = requested_rows(verbset, noun_columns, verb=verb, sense=sense, gloss=gloss, past=past)
+    pool = noun_pool(nouns)
+    files = {
+        "grammar": template.path,
+        "prompt": instruction.path,
+        "verbset": None
+        if verbset is None or isinstance(verbset, pd.DataFrame)
+        else resolve("verb set", verbset),
+        "nouns": list_file(nouns.words),
+        "exclude": list_file(nouns.exclude),
+    }
+    inputs = {role: path for role, path in files.items() if path}
     target = None if output is None else Path(output).expanduser()
     if target:
         check_output(target, inputs.values())
     inventory = Inventory()
-    senses, skipped = select_senses(rows, template, inventory)
-    taken = RESERVED_COLUMNS | {*SLOT_COLUMNS, *template.slots}
-    for column in taken & rows[0].columns.keys():
-        log.warning("The verb set's column '%s' is kept as 'verbset_%s'.", column, column)
+    senses, skipped = select_senses(rows, template, inventory, noun_columns)
+    groups = (
+        search_jobs(senses, template, inventory, fixed)
+        if method == "search"
+        else [[Job(each)] for each in senses]
+    )
 
     model_file = find_model(model)
     loaded = load_model(model_file, threads=threads, gpu_layers=gpu_layers)
-    generator = PaperMethod(loaded, template, instruction, sampling, n, seed)
-    hashes = {role: file_sha256(path) for role, path in inputs.items()}
-    settings = {"method": method, "n": n, "seed": seed, **asdict(sampling)}
-    libraries = {name: version(name) for name in ("llama-cpp-python", "lemminflect", "numpy")}
-    # The verb set is no part of this: a sense's rows don't depend on the others, so it may be edited.
-    run = [
-        __version__,
-        libraries,
-        settings,
-        hashes["grammar"],
-        hashes["prompt"],
-        model_file.sha256,
-        gpu_layers,
-    ]
-    checkpoint = Checkpoint(target, run)
+    generator: Method
+    if method == "search":
+        fitted = calibration_for(model_file, calibration)
+        inputs["calibration"] = fitted.path
+        generator = SearchMethod(
+            loaded, load_embedder(), Rater(loaded, fitted), template, instruction, pool, n=n, spare=spare
+        )
+        settings = {
+            "spare": spare,
+            **{f"nouns_{name}": _plain(value) for name, value in asdict(nouns).items()},
+        }
+    else:
+        generator = PaperMethod(loaded, template, instruction, sampling, n, seed)
+        settings = asdict(sampling)
+    settings = {"method": method, "n": n, "seed": seed, **settings, "gpu_layers": gpu_layers}
+    described = describe_files(inputs)
+    # The verb set is no part of this: a verb's rows don't depend on the other verbs, so it may be edited.
+    hashes = [file["sha256"] for role, file in described.items() if role != "verbset"]
+    checkpoint = Checkpoint(target, [__version__, library_versions(), settings, hashes, model_file.sha256])
+    table = stimulus_table(_stimuli(_run(generator, groups, checkpoint), method, template, n), template.slots)
 
-    parts = {digest(asdict(each) | {"columns": None}): each for each in senses}
-    remaining = [part for part in parts if part not in checkpoint.parts]
-    if len(remaining) < len(parts):
-        log.info("Resuming: %d of %d senses are done.", len(parts) - len(remaining), len(parts))
-    for part in track(remaining, "Sampling", "sense"):
-        checkpoint.save(part, generator.rows(parts[part]))
-
-    stimuli: list[Row] = []
-    for part, each in parts.items():
-        stimuli += _stimuli(each, checkpoint.parts[part], method, taken)
-        if (found := len(checkpoint.parts[part])) < n:
-            log.warning(
-                "%s has only %d of %d sentences. --min-p 0, --top-p 1 or a higher --max-tokens may help.",
-                *(each.id, found, n),
-            )
-    table = stimulus_table(stimuli, template.slots)
-    named = {"verb": verb, "sense": sense, "gloss": gloss, "past": past, "grammar": str(grammar)}
+    named = {"verb": verb, "sense": sense, "gloss": gloss, "past": past, "grammar": str(grammar), **fixed}
     table.attrs["manifest"] = manifest = {
         "command": "sample",
         "seed": seed,
-        "options": named | settings | {"threads": loaded.threads, "gpu_layers": gpu_layers},
-        "model": asdict(model_file) | {"path": str(model_file.path)},
-        "inputs": {role: {"file": str(path), "sha256": hashes[role]} for role, path in inputs.items()},
+        "options": named | settings | {"threads": loaded.threads},
+        "model": model_file.record(),
+        "embedder": embedder_record() if method == "search" else None,
+        "inputs": described,
         "prompt_text": instruction.text,
         "propbank": inventory.propbank and str(inventory.propbank.source),
-        "senses": [
-            {"verb": s.phrase, "sense": s.id, "gloss": s.gloss, "past": s.forms()["past"]} for s in senses
-        ],
+        "senses": [_describe(job) for group in groups for job in group],
         "skipped": skipped,
-        "libraries": libraries,
     }
     if target:
         write_table(table, target, manifest)
@@ -127,18 +140,82 @@ def sample(
     return table
 
 
-def _stimuli(sense: Sense, found: list[Row], source: str, taken: frozenset[str]) -> list[Row]:
-    columns = {f"verbset_{name}" if name in taken else name: cell for name, cell in sense.columns.items()}
-    return [
-        {
-            "id": stimulus_id(sense.verb, sense.id, str(row["sentence"])),
-            "verb": sense.verb,
-            "sense": sense.id,
-            "gloss": sense.gloss,
-            "source": source,
-            "rank": rank,
-            **row,
-            **columns,
-        }
-        for rank, row in enumerate(found, 1)
-    ]
+def _check_method(method: str, has_paper_options: bool, has_search_options: bool) -> None:
+    if method not in METHODS:
+        raise StimgenError(f"The method must be one of: {', '.join(METHODS)}.")
+    if method == "search" and has_paper_options:
+        raise StimgenError("The sampler's settings, such as --temperature, need --method paper.")
+    if method == "paper" and has_search_options:
+        raise StimgenError("Spares, calibrations and the choice of nouns need --method search.")
+
+
+def _load_instruction(prompt: PathLike | None, method: str, template: Template) -> Prompt:
+    own = shipped("prompt").get(f"{method}-{template.frame}") or shipped("prompt")[method]
+    placeholders = [*SENSE_PLACEHOLDERS, "outline", *(["phrase"] if method == "search" else [])]
+    return load_prompt(prompt or own, placeholders).with_fixed(
+        {"outline": outline(template.grammar, template.slots)}
+    )
+
+
+def _run(generator: Method, groups: list[list[Job]], checkpoint: Checkpoint) -> list[tuple[Job, list[Row]]]:
+    parts = [(digest([job.fingerprint() for job in group]), group) for group in groups]
+    remaining = [(part, group) for part, group in parts if part not in checkpoint.parts]
+    if len(remaining) < len(parts):
+        log.info(
+            "Resuming: %d of %d senses remain.",
+            *(sum(len(group) for _, group in each) for each in (remaining, parts)),
+        )
+    for part, group in track(
+        remaining, "Writing", "verb" if any(len(group) > 1 for group in groups) else "sense"
+    ):
+        checkpoint.save(part, generator.rows(group))
+    return [result for part, group in parts for result in zip(group, checkpoint.parts[part], strict=True)]
+
+
+def _stimuli(results: list[tuple[Job, list[Row]]], method: str, template: Template, n: int) -> list[Row]:
+    slots = {*SLOT_COLUMNS, *template.slots}
+    taken = RESERVED_COLUMNS | slots | {f"{slot}_frequency" for slot in slots}
+    if clashing := sorted(taken & results[0][0].sense.columns.keys()):
+        log.warning(
+            "These columns of the verb set get 'verbset_' before their names: %s.", ", ".join(clashing)
+        )
+    stimuli: list[Row] = []
+    for job, found in results:
+        sense = job.sense
+        all_fixed = bool(job.fixed) and job.fixed.keys() >= template.slots.keys()
+        if len(found) < (1 if all_fixed else n):
+            log.warning("%s has only %d of %d sentences. %s", sense.id, len(found), n, ADVICE[method])
+        about = {"verb": sense.verb, "sense": sense.id, "gloss": sense.gloss, "source": method}
+        columns = {f"verbset_{name}" if name in taken else name: cell for name, cell in sense.columns.items()}
+        stimuli += [
+            {
+                "id": stimulus_id(sense.verb, sense.id, str(row["sentence"])),
+                **about,
+                "rank": rank,
+                **row,
+                **columns,
+            }
+            for rank, row in enumerate(found, 1)
+        ]
+    return stimuli
+
+
+def _describe(job: Job) -> Row:
+    sense = job.sense
+    about: Row = {
+        "verb": sense.phrase,
+        "sense": sense.id,
+        "gloss": sense.gloss,
+        "past": sense.forms()["past"],
+    }
+    return about | {"fixed": job.fixed, "rivals": [rival.id for rival in job.rivals or ()]}
+
+
+def _plain(value: object) -> object:
+    return (
+        str(value)
+        if isinstance(value, Path)
+        else sorted(value)
+        if isinstance(value, set | frozenset)
+        else value
+    )

@@ -1,26 +1,34 @@
 """The senses that a request names, less those that don't fit its grammar."""
 
 import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import pandas as pd
 
 from stimgen.errors import StimgenError
+from stimgen.generate.job import Job
+from stimgen.grammar.noun_marks import mark_nouns
 from stimgen.grammar.template import Template
 from stimgen.lexicon.fit import Misfit, misfit
 from stimgen.lexicon.inventory import Inventory
+from stimgen.lexicon.nouns import clean_noun
 from stimgen.lexicon.sense import Sense
 from stimgen.lexicon.verbset import read_verbset, sense_from_row
 from stimgen.resources import PathLike
+from stimgen.tables.stimuli import SLOT_COLUMNS
 
 log = logging.getLogger(__name__)
 
 
-def requested_rows(verbset: PathLike | pd.DataFrame | None, **one_row: str | None) -> list[Sense]:
+def requested_rows(
+    verbset: PathLike | pd.DataFrame | None, slots: Sequence[str] = (), **one_row: str | None
+) -> list[Sense]:
     given = {column: value for column, value in one_row.items() if value is not None}
     if verbset is not None:
         if given:
             raise StimgenError(f"Give either a verb set or a {next(iter(given))}, not both.")
-        return read_verbset(verbset)
+        return read_verbset(verbset, slots)
     if "verb" not in given and "sense" not in given:
         raise StimgenError("Give a verb (--verb hit) or a verb set (--verbset cao-96).")
     for column, value in given.items():
@@ -30,10 +38,13 @@ def requested_rows(verbset: PathLike | pd.DataFrame | None, **one_row: str | Non
 
 
 def select_senses(
-    rows: list[Sense], template: Template, inventory: Inventory
+    rows: list[Sense], template: Template, inventory: Inventory, noun_columns: Sequence[str] = ()
 ) -> tuple[list[Sense], dict[str, str]]:
-    """The senses to write for, and the reason for each that was skipped."""
-    chosen: dict[tuple[str, str], Sense] = {}
+    """The senses to write for, and the reason for each that was skipped.
+
+    A sense may come several times, if its rows differ in `noun_columns`.
+    """
+    chosen: dict[tuple[str, ...], Sense] = {}
     skipped: dict[str, str] = {}
     for row in rows:
         for sense in inventory.resolve(row):
@@ -44,7 +55,9 @@ def select_senses(
                 continue
             if fault:
                 log.warning("%s may not fit the grammar: %s.", sense.id, fault.reason)
-            first = chosen.setdefault((sense.verb, sense.id), sense)
+            first = chosen.setdefault(
+                (sense.verb, sense.id, *(sense.columns.get(name, "") for name in noun_columns)), sense
+            )
             if first != sense:
                 raise StimgenError(
                     f"{sense.id} is in the verb set twice, with different cells. Keep one row for it."
@@ -54,6 +67,41 @@ def select_senses(
             f"No sense fits the grammar {template.path.stem}. Try another, or a gloss of your own."
         )
     return list(chosen.values()), skipped
+
+
+def search_jobs(
+    senses: list[Sense], template: Template, inventory: Inventory, given: Mapping[str, str | None]
+) -> list[list[Job]]:
+    """The jobs of each verb. `given` has the nouns that flags fix, which a verb set's cells override."""
+    _, gaps = mark_nouns(template, template.grammar, lambda _: True)
+    noun_slots = {gap.slot for gap in gaps.values()}
+    verbs: dict[str, list[Sense]] = {}
+    for sense in senses:
+        verbs.setdefault(sense.phrase, []).append(sense)
+
+    def job(sense: Sense) -> Job:
+        names = list(dict.fromkeys([*SLOT_COLUMNS, *template.slots]))
+        cells = {name: clean_noun(sense.columns.get(name) or given.get(name) or "") for name in names}
+        fixed = {name: text for name, text in cells.items() if text}
+        if template.frame == "passive" and "object" in fixed and "object" not in template.slots:
+            # The nouns of an active sentence keep their roles.
+            fixed = {
+                {"subject": "agent", "object": "subject"}.get(name, name): text
+                for name, text in fixed.items()
+            }
+        for name in fixed.keys() - noun_slots:
+            raise StimgenError(
+                f"The {name} of {sense.id} is given as '{fixed[name]}', "
+                f"but the grammar {template.path.stem} has no slot '{name}' with a NOUN in it."
+            )
+        others = {name: cell for name, cell in sense.columns.items() if name not in names}
+        return Job(
+            replace(sense, columns=others),
+            fixed,
+            inventory.rivals(sense, verbs[sense.phrase], template.frame),
+        )
+
+    return [[job(sense) for sense in group] for group in verbs.values()]
 
 
 def _misfit(sense: Sense, template: Template) -> Misfit | None:

@@ -105,6 +105,14 @@ class Parser:
             state = self.edges(state)[byte][0]
         return state
 
+    def weigh(self, state: State, data: bytes) -> float:
+        """The ratio of the prefix weights after and before `data`, which must be allowed."""
+        weight = 1.0
+        for byte in data:
+            state, ratio = self.edges(state)[byte]
+            weight *= ratio
+        return weight
+
     def read(self, text: str) -> tuple[int, bool, float]:
         """How many characters of `text` can begin a sentence, whether it is one, and its weight as one."""
         state, weight, data = self.start, 1.0, text.encode(errors="surrogatepass")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from stimgen.grammar.automaton import Automaton, automaton_for
+from stimgen.lexicon.nouns import PLURAL, SINGULAR_IN_S
 
 
 @dataclass(frozen=True)
@@ -46,18 +47,12 @@ def slot_of(rule_name: str) -> str:
     return rule_name.split("__")[0].lower()
 
 
-# Number is told from spelling alone, because an open slot has no list of nouns.
-_PLURAL = (
-    "[a-z]*(?:[a-hj-rtv-z]s|children|people|(?:[b-df-hj-np-tv-z]|wo|fire|police|gentle)men)"
-    "|men|police|cattle|feet|teeth|geese|mice|lice|oxen|taxis|skis|menus|criteria|phenomena"
-)
-_SINGULAR_IN_S = "news|gas|lens|canvas|atlas|bias|alias|chaos|cosmos|pancreas|rhinoceros|series|physics"
 _LETTER = "[A-Za-zÀ-ÖØ-öø-ž]"
 
 # Each built-in symbol is a choice between terminals that share no string.
 BUILT_INS = {
     "NOUN": (Terminal("[a-z]+"),),
-    "SINGULAR_NOUN": (Terminal("[a-z]+", unless=_PLURAL), Terminal(_SINGULAR_IN_S)),
-    "PLURAL_NOUN": (Terminal(_PLURAL, unless=_SINGULAR_IN_S),),
+    "SINGULAR_NOUN": (Terminal("[a-z]+", unless=PLURAL), Terminal(SINGULAR_IN_S)),
+    "PLURAL_NOUN": (Terminal(PLURAL, unless=SINGULAR_IN_S),),
     "WORD": (Terminal(f"{_LETTER}+(?:['-]{_LETTER}+)*"),),
 }

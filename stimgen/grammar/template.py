@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 from stimgen.errors import GrammarError, did_you_mean
@@ -11,6 +12,7 @@ from stimgen.grammar.rules import BUILT_INS, Grammar, Rule, Symbol, Terminal, sl
 from stimgen.grammar.source import Source
 from stimgen.lexicon.inflection import FORMS
 from stimgen.lexicon.sense import FRAMES, Sense
+from stimgen.lexicon.words import words_of
 from stimgen.resources import PathLike, read_text, resolve
 from stimgen.tables.stimuli import RESERVED_COLUMNS, SLOT_COLUMNS
 
@@ -34,6 +36,15 @@ class Template:
     frame: str | None
     slots: dict[str, tuple[str, ...]]  # The PropBank roles that each slot may have; none means any.
     placeholders: frozenset[str]
+    built_ins: frozenset[str]  # The built-in symbols that it does not define itself.
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """Those that its author wrote."""
+        literals = (
+            each.literal for rule in self.grammar.rules for each in rule.right if isinstance(each, Terminal)
+        )
+        return frozenset(words_of(" ".join(filter(None, literals))))
 
     def for_sense(self, sense: Sense) -> Grammar:
         """A particle follows its verb, unless the grammar gives it a place of its own."""
@@ -62,12 +73,13 @@ def load_template(name_or_file: PathLike) -> Template:
     except RecursionError:
         raise source.error("its brackets are nested too deeply") from None
     slots = _slots(declared, {slot_of(rule.left) for rule in grammar.rules}, source)
+    built_ins = frozenset(BUILT_INS) - {rule.left for rule in grammar.rules}
     grammar = _with_built_ins(grammar, source, spaced=path.suffix.lower() != ".lark")
     try:
         normal_form(grammar)
     except GrammarError as error:
         raise source.error(error.problem) from None
-    return Template(path, grammar, declared.frame, slots, _placeholders(grammar, source))
+    return Template(path, grammar, declared.frame, slots, _placeholders(grammar, source), built_ins)
 
 
 def _read(source: Source, suffix: str, attached: Collection[str]) -> Grammar:

@@ -8,13 +8,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from stimgen.lexicon.inflection import PARTICLES, all_forms, verb_forms
+from stimgen.lexicon.inflection import all_forms, verb_forms
 from stimgen.lexicon.sense import Use
+from stimgen.lexicon.words import PREPOSITIONS
 
-_PREPOSITIONS = PARTICLES | set(
-    "above against among as at before below beneath beside between beyond during from inside like near of "
-    "onto outside past toward towards under until via within without".split()
-)
 _CLAUSE_OPENERS = {"whether", "if", "how", "why", "where", "when", "because", "so", "there", "here"}
 _BE_OR_GET = re.compile(r"be|been|being|is|are|was|were|am|'s|'re|'m|get|gets|got|gotten|getting")
 _FINITE = re.compile(
@@ -53,7 +50,7 @@ class _Argument(NamedTuple):
     @property
     def is_noun_phrase(self) -> bool:
         first = self.words[0]
-        return not (first in _PREPOSITIONS or first in _CLAUSE_OPENERS or first in "\"`'" or self.is_clause)
+        return not (first in PREPOSITIONS or first in _CLAUSE_OPENERS or first in "\"`'" or self.is_clause)
 
 
 def frame_uses(roleset: Element, verb: str, particle: str, roles: dict[str, str]) -> tuple[Use, ...]:
@@ -122,7 +119,7 @@ def _example_uses(
     words: list[str], at: int, arguments: list[_Argument], verb: str, particle: str, roles: dict[str, str]
 ) -> Iterator[Use]:
     before = [
-        argument for argument in arguments if argument.end < at and argument.words[0] not in _PREPOSITIONS
+        argument for argument in arguments if argument.end < at and argument.words[0] not in PREPOSITIONS
     ]
     after = [argument for argument in arguments if argument.start > at]
     objects: list[_Argument] = []
@@ -145,7 +142,7 @@ def _example_uses(
     if not subject:
         return
     fronted = [argument for argument in before if argument.role != subject and argument.is_noun_phrase]
-    if any(argument.is_clause and argument.words[0] not in _PREPOSITIONS for argument in after[:2]):
+    if any(argument.is_clause and argument.words[0] not in PREPOSITIONS for argument in after[:2]):
         yield Use("that-clause", subject)
     elif len(objects) == 2 and objects[0].role > objects[1].role > subject and not particle:
         yield Use("ditransitive", subject, objects[1].role)
@@ -159,7 +156,7 @@ def _example_uses(
         and fronted[0].role == "ARG1"
         and fronted[0].start < before[-1].start
     ):
-        if words[at + 1 : at + 2] not in [[word] for word in _PREPOSITIONS - {particle}]:
+        if words[at + 1 : at + 2] not in [[word] for word in PREPOSITIONS - {particle}]:
             yield Use("transitive", subject, "ARG1")  # As in "the book that she read".
-    elif before and not fronted and all(argument.words[0] in _PREPOSITIONS - {"to"} for argument in after):
+    elif before and not fronted and all(argument.words[0] in PREPOSITIONS - {"to"} for argument in after):
         yield Use("intransitive", subject)

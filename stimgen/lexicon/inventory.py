@@ -1,10 +1,12 @@
 """Looking senses up, in the shipped verb set and in PropBank."""
 
 import logging
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 
 from stimgen.errors import StimgenError, did_you_mean
+from stimgen.lexicon.fit import misfit
 from stimgen.lexicon.propbank import PropBank, installed_source, load_propbank
 from stimgen.lexicon.sense import Sense
 from stimgen.lexicon.verbset import read_verbset
@@ -12,12 +14,15 @@ from stimgen.resources import shipped
 
 log = logging.getLogger(__name__)
 
+MAX_RIVALS = 5  # Each costs a pass of the model over its prompt.
+
 
 class Inventory:
     """PropBank is read if it is installed, and downloaded only for what can't be found without it."""
 
     def __init__(self) -> None:
         self.propbank: PropBank | None = load_propbank() if installed_source() else None
+        self._download_failure = ""  # A table of many verbs gets one try.
 
     def senses_of(self, verb: str, particle: str = "") -> list[Sense]:
         """Each sense of a verb, or of one of its particle verbs."""
@@ -54,6 +59,22 @@ class Inventory:
             for sense in found
         ]
 
+    def rivals(self, sense: Sense, siblings: Iterable[Sense], frame: str | None) -> list[Sense] | None:
+        """The senses that a sentence in this frame could have instead; None if the verb's others are unknown.
+
+        A user's own senses compete with each other only, since one of PropBank's may mean the same.
+        """
+        known = {each.id: each for each in self._at_hand(sense.verb) if each.particle == sense.particle}
+        given = {each.id: each for each in siblings if each.phrase == sense.phrase and each.id != sense.id}
+        if sense.id not in known:
+            return list(given.values())[:MAX_RIVALS] or None
+        others = [
+            given.get(id, each) for id, each in known.items() if id != sense.id and not id.endswith(".LV")
+        ]
+        fitting = [each for each in others if each.id in given or not misfit(each, frame, {})]
+        fitting += [each for id, each in given.items() if id not in known]
+        return sorted(fitting, key=lambda each: (not each.frames, -each.example_count, each.id))[:MAX_RIVALS]
+
     def _find(self, row: Sense) -> Sense:
         try:
             self._with_download(row.verb)
@@ -70,13 +91,14 @@ class Inventory:
         raise StimgenError(f"'{row.verb}' has no sense {row.id}. It has:{listing}{unavailable}")
 
     def _with_download(self, verb: str, particle: str = "") -> list[Sense]:
-        try:
-            self.propbank = self.propbank or load_propbank()
-        except StimgenError as error:
-            if verb in self._shipped:
-                raise
-            near = did_you_mean(verb, self._shipped)
-            raise StimgenError(f"'{verb}' is not among the shipped verbs.{near}\n{error}") from None
+        if not self.propbank and not self._download_failure:
+            try:
+                self.propbank = load_propbank()
+            except StimgenError as error:
+                self._download_failure = str(error)
+        if not self.propbank:
+            unknown = f"'{verb}' is not among the shipped verbs.{did_you_mean(verb, self._shipped)}\n"
+            raise StimgenError(("" if verb in self._shipped else unknown) + self._download_failure)
         return self._at_hand(verb, particle)
 
     def _at_hand(self, verb: str, particle: str = "") -> list[Sense]:

@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 URL = "https://github.com/propbank/propbank-frames/archive/refs/tags/v3.4.0.zip"
 VARIABLE = "STIMGEN_PROPBANK"
-INDEX_FORMAT = 1
+INDEX_FORMAT = 2
 
 
 class PropBank:
@@ -45,6 +45,7 @@ class PropBank:
                 propbank_gloss=entry["gloss"],
                 roles=entry["roles"],
                 uses=tuple(Use(*use) for use in entry["uses"]),
+                example_count=entry["example_count"],
             )
             for entry in self._index.get(verb, [])
         ]
@@ -167,7 +168,16 @@ def _entries(roleset: ElementTree.Element) -> Iterator[tuple[str, dict[str, Any]
     aliases = [split_verb(alias.text or "") for alias in roleset.iter("alias") if alias.get("pos") == "v"]
     own = split_verb(sense_id.rpartition(".")[0])
     # The examples use the roleset's own verb, and show the frames of its other spellings too.
-    uses = frame_uses(roleset, *(own if own in aliases else aliases[0]), roles) if aliases else ()
-    gloss = " ".join(roleset.get("name", "").split()).strip(" ,;")
+    if not aliases:
+        return
+    main = own if own in aliases else aliases[0]
+    uses = frame_uses(roleset, *main, roles)
+    entry = {
+        "id": sense_id,
+        "gloss": " ".join(roleset.get("name", "").split()).strip(" ,;"),
+        "roles": roles,
+        "uses": uses,
+        "example_count": len(roleset.findall("example")),
+    }
     for verb, particle in dict(sorted(aliases, key=own.__eq__)).items():
-        yield verb, {"id": sense_id, "gloss": gloss, "particle": particle, "roles": roles, "uses": uses}
+        yield verb, entry | {"particle": particle}

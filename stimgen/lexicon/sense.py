@@ -31,6 +31,7 @@ class Sense:
     propbank_gloss: str = ""
     roles: dict[str, str] = field(default_factory=dict)
     uses: tuple[Use, ...] = ()
+    example_count: int = 0
 
     @property
     def phrase(self) -> str:

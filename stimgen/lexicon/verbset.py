@@ -1,6 +1,7 @@
 """Verb sets: tables with `verb`, and optionally `sense`, `gloss`, `past`, `participle` and `frames`."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 import pandas as pd
@@ -8,18 +9,16 @@ import pandas as pd
 from stimgen.errors import StimgenError, did_you_mean
 from stimgen.lexicon.sense import FRAMES, Sense, clean_sense_id, split_verb
 from stimgen.resources import PathLike, digest, resolve
-from stimgen.tables.reading import as_text_table, read_table
+from stimgen.tables.reading import table_from
 
 COLUMNS = ("verb", "sense", "gloss", "past", "participle", "frames")
 MAX_CELL_LENGTH = 2_000
 
 
-def read_verbset(verbset: PathLike | pd.DataFrame) -> list[Sense]:
+def read_verbset(verbset: PathLike | pd.DataFrame, slots: Sequence[str] = ()) -> list[Sense]:
     """The rows as they stand. One with no id and no gloss stands for each sense of its verb."""
-    if isinstance(verbset, pd.DataFrame):
-        name, table = "The verb set", as_text_table(verbset, "The verb set", required="verb", known=COLUMNS)
-    else:
-        name, table = str(verbset), read_table(resolve("verb set", verbset), required="verb", known=COLUMNS)
+    source = verbset if isinstance(verbset, pd.DataFrame) else resolve("verb set", verbset)
+    table, name, _ = table_from(source, required="verb", known=(*COLUMNS, *slots))
     if table.empty:
         raise StimgenError(f"{name} has no verbs.")
     senses = []

@@ -6,7 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from stimgen.errors import StimgenError
+from stimgen.lexicon.sense import Sense
 from stimgen.resources import PathLike, read_text, resolve
+
+SENSE_PLACEHOLDERS = ("verb", "gloss", "past", "roles")
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
@@ -25,8 +28,27 @@ class Prompt:
         """Fill in what is the same for all senses, which lengthens the stem."""
         return Prompt(self.path, _PLACEHOLDER.sub(lambda name: values.get(name[1], name[0]), self.text))
 
+    def split(self, placeholder: str) -> tuple["Prompt", "Prompt | None"]:
+        """The parts before and after a placeholder. Without it, there is no part after."""
+        before, found, after = self.text.partition(f"{{{placeholder}}}")
+        return Prompt(self.path, before), Prompt(self.path, after) if found else None
+
     def fill(self, values: Mapping[str, str]) -> str:
-        return _PLACEHOLDER.sub(lambda name: values.get(name[1], name[0]), self.text).rstrip()
+        """A line with a placeholder that has no value is left out."""
+        lines = [line for line in self.text.split("\n") if all(map(values.get, _PLACEHOLDER.findall(line)))]
+        return _PLACEHOLDER.sub(lambda name: values[name[1]], "\n".join(lines)).rstrip()
+
+
+def sense_values(sense: Sense) -> dict[str, str]:
+    """What a prompt may say of a sense. Roles only go with PropBank's glosses, which lean on them."""
+    use = next((use for use in sense.uses if use.frame == "transitive"), None)
+    roles = [re.split(r"[,;(]", sense.roles.get(role, ""))[0].strip() for role in (use[1:] if use else ())]
+    return {
+        "verb": sense.phrase,
+        "gloss": sense.gloss,
+        "past": sense.forms()["past"],
+        "roles": "; ".join(filter(None, roles)) if sense.gloss == sense.propbank_gloss else "",
+    }
 
 
 def load_prompt(name_or_file: PathLike, placeholders: Collection[str]) -> Prompt:

@@ -39,3 +39,8 @@ class LanguageModel(Protocol):
 
     def next_logprobs(self, queries: Sequence[Query]) -> list[Answer]:
         """The log-probabilities of the wanted tokens after each prompt and continuation."""
+
+
+class Embedder(Protocol):
+    def embed(self, texts: Sequence[str]) -> np.ndarray:
+        """A row of length one for each text."""

@@ -6,9 +6,9 @@ import logging
 import os
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from stimgen.resources import digest
-from stimgen.tables.stimuli import Row
 
 log = logging.getLogger(__name__)
 
@@ -19,7 +19,7 @@ class Checkpoint:
     """One JSON line a part. The file is named for the settings, so runs that differ are never mixed."""
 
     def __init__(self, output: Path | None, settings: object) -> None:
-        self.parts: dict[str, list[Row]] = {}
+        self.parts: dict[str, list[Any]] = {}
         self._path = output and output.with_name(f"{output.name}.{digest(settings)[:10]}.partial")
         if not output or not self._path:
             return
@@ -33,7 +33,7 @@ class Checkpoint:
                 "%s is an unfinished run with other settings. It is kept; this run starts anew.", others[0]
             )
 
-    def save(self, part: str, rows: list[Row]) -> None:
+    def save(self, part: str, rows: list[Any]) -> None:
         self.parts[part] = rows
         if self._path:
             self._path.parent.mkdir(parents=True, exist_ok=True)

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import lzma
+import re
 import zipfile
 import zlib
 from collections.abc import Collection, Iterable, Sequence
@@ -14,9 +15,11 @@ import pandas as pd
 import zstandard
 
 from stimgen.errors import StimgenError
+from stimgen.resources import PathLike
 from stimgen.tables.formulas import unguard
 
 MAX_TABLE_BYTES = 200_000_000
+MAX_SENTENCE_LENGTH = 600
 HEADER_WITHIN = 30  # Rows of titles and notes that may stand above the header.
 SEPARATORS = ",\t;|"
 
@@ -29,16 +32,37 @@ def read_table(path: Path, *, required: str, known: Collection[str] = ()) -> pd.
 
     Columns in `known` are found whatever their letter case; other columns keep their names.
     """
-    data, suffixes = _read_bytes(path), [suffix.lower() for suffix in path.suffixes[-2:]]
-    if ".xlsx" in suffixes:
-        lines = _sheet_lines(data, path, required)
-    else:
-        try:
-            text = data.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            raise StimgenError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8' or as .xlsx.") from None
-        lines = _json_lines(text, path) if ".jsonl" in suffixes else _delimited_lines(text, path, required)
-    return _table(lines, str(path), required, known)
+    return _table(_lines(path, required), str(path), required, known)
+
+
+def table_from(
+    source: PathLike | pd.DataFrame, *, required: str, known: Collection[str] = ()
+) -> tuple[pd.DataFrame, str, Path | None]:
+    """A file or a caller's DataFrame as a table of text, with a name for messages, and its path."""
+    if isinstance(source, pd.DataFrame):
+        return as_text_table(source, "The table", required=required, known=known), "The table", None
+    path = Path(source).expanduser()
+    return read_table(path, required=required, known=known), str(source), path
+
+
+def check_sentences(table: pd.DataFrame, name: str) -> None:
+    if not table["sentence"].any():
+        raise StimgenError(f"{name} has no sentences.")
+    for row in table.index[table["sentence"].str.len() > MAX_SENTENCE_LENGTH][:1]:
+        raise StimgenError(
+            f"{name}, row {row}: a sentence may have {MAX_SENTENCE_LENGTH} characters at most."
+        )
+
+
+def read_words(path: Path, *, column: str) -> list[str]:
+    """A table's column of that name, or else a plain list with a word in each line or cell."""
+    for name in (column, f"{column}s", "word", "words"):
+        if _header_at(lines := _lines(path, name), name) is not None:
+            return list(_table(lines, str(path), name, ())[name])
+    cells = [cell.strip() for _, row in lines for field in row for cell in re.split("[\t;]", field)]
+    if any(re.fullmatch(r"[\d.]+", cell) for cell in cells):
+        raise StimgenError(f"{path} looks like a table. Give its words a column named '{column}'.")
+    return cells
 
 
 def as_text_table(
@@ -47,6 +71,17 @@ def as_text_table(
     """A caller's DataFrame as `read_table` would give it."""
     rows = [table.columns, *table.astype(object).itertuples(index=False)]
     return _table([(at, [_text(cell) for cell in row]) for at, row in enumerate(rows)], name, required, known)
+
+
+def _lines(path: Path, required: str) -> list[Line]:
+    data, suffixes = _read_bytes(path), [suffix.lower() for suffix in path.suffixes[-2:]]
+    if ".xlsx" in suffixes:
+        return _sheet_lines(data, path, required)
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise StimgenError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8' or as .xlsx.") from None
+    return _json_lines(text, path) if ".jsonl" in suffixes else _delimited_lines(text, path, required)
 
 
 def _read_bytes(path: Path) -> bytes:
@@ -95,13 +130,11 @@ def _sheet_lines(data: bytes, path: Path, required: str) -> list[Line]:
         sheets = pd.read_excel(io.BytesIO(data), sheet_name=None, header=None, dtype=object, na_filter=False)
     except (ValueError, KeyError, OSError, zipfile.BadZipFile):
         raise StimgenError(f"{path} is damaged, or is not an Excel workbook.") from None
-    for sheet in sheets.values():
-        lines: list[Line] = [
-            (at + 1, [_text(cell) for cell in row]) for at, row in enumerate(sheet.to_numpy())
-        ]
-        if _header_at(lines, required) is not None:
-            return lines
-    return []
+    pages: list[list[Line]] = [
+        [(at + 1, [_text(cell) for cell in row]) for at, row in enumerate(sheet.to_numpy())]
+        for sheet in sheets.values()
+    ]
+    return next((lines for lines in pages if _header_at(lines, required) is not None), pages[0])
 
 
 def _json_lines(text: str, path: Path) -> list[Line]:

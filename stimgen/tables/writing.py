@@ -2,24 +2,22 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from datetime import UTC, datetime
 from pathlib import Path
 
 import pandas as pd
 
 from stimgen.errors import StimgenError
-from stimgen.resources import atomic, file_sha256, write_json
+from stimgen.resources import atomic
 from stimgen.tables.formulas import guard
-from stimgen.version import __version__
+from stimgen.tables.manifest import write_manifest
 
-MANIFEST_FORMAT = 1
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl")
 
 
-def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
+def check_output(path: Path, inputs: Iterable[Path] = (), *, suffixes: tuple[str, ...] = SUFFIXES) -> None:
     """Fail before the work, not after it."""
-    if path.suffix.lower() not in SUFFIXES:
-        raise StimgenError(f"The name of the output, {path}, must end in one of {', '.join(SUFFIXES)}.")
+    if path.suffix.lower() not in suffixes:
+        raise StimgenError(f"The name of the output, {path}, must end in {' or '.join(suffixes)}.")
     if path.is_dir():
         raise StimgenError(f"The output, {path}, is a folder.")
     if path.exists() and any(path.samefile(source) for source in inputs):
@@ -41,22 +39,12 @@ def write_table(table: pd.DataFrame, path: Path, manifest: Mapping[str, object])
             guarded(table).to_csv(
                 temporary, sep="\t" if suffix == ".tsv" else ",", index=False, encoding="utf-8-sig"
             )
-    header = {
-        "format_version": MANIFEST_FORMAT,
-        "stimgen_version": __version__,
-        "created": datetime.now(UTC).isoformat(timespec="seconds"),
-        "output": {"file": path.name, "rows": len(table), "sha256": file_sha256(path)},
-    }
-    write_json(manifest_path(path), {**header, **manifest})
+    write_manifest(path, len(table), manifest)
 
 
 def guarded(table: pd.DataFrame) -> pd.DataFrame:
     """The table with no cell that a spreadsheet would take for a formula."""
     return table.map(lambda cell: guard(cell) if isinstance(cell, str) else cell).rename(columns=guard)
-
-
-def manifest_path(output: Path) -> Path:
-    return output.with_name(f"{output.name}.manifest.json")
 
 
 def _write_sheet(table: pd.DataFrame, path: Path) -> None:

@@ -4,9 +4,9 @@ from typing import Any
 import click
 
 import stimgen
-from stimgen.cli.options import model_options, output_option
+from stimgen.cli.options import calibration_option, model_options, output_option
 from stimgen.cli.printing import print_table
-from stimgen.defaults import METHODS, Sampling
+from stimgen.defaults import METHODS, Nouns, Sampling
 
 
 @click.command()
@@ -19,7 +19,19 @@ from stimgen.defaults import METHODS, Sampling
 @click.option("--method", type=click.Choice(METHODS, case_sensitive=False), default=METHODS[0])
 @click.option("--grammar", metavar="NAME|FILE", default="transitive", help="`stimgen data` lists the names.")
 @click.option("--prompt", metavar="NAME|FILE", help="[default: the method's own]")
-@click.option("--seed", default=0)
+@click.option("--spare", default=0, help="Runners-up to add for each sense, flagged as spare.")
+@click.option("--subject", metavar="NOUN", help="Fix the subject.")
+@click.option("--object", metavar="NOUN", help="Fix the object.")
+@click.option("--nouns", "words", metavar="FILE|LIST|open", help="Your own nouns, or 'open' for any word.")
+@click.option("--exclude", metavar="FILE|LIST", help="Words to keep out, such as man,woman.")
+@click.option(
+    "--min-frequency", default=Nouns.min_frequency, help="Of nouns, in Zipf units: 3 is once in a million."
+)
+@click.option("--allow-offensive", is_flag=True, help="Allow slurs and obscenities.")
+@calibration_option
+@click.option(
+    "--seed", default=0, help="For --method paper, as are the next seven. The search is not random."
+)
 @click.option("--temperature", default=Sampling.temperature, help="Raised by 0.1 after each 100 draws.")
 @click.option("--top-k", default=Sampling.top_k, help="0 turns it off.")
 @click.option("--top-p", default=Sampling.top_p, help="1 turns it off.")
@@ -32,8 +44,13 @@ from stimgen.defaults import METHODS, Sampling
 def sample(**options: Any) -> None:
     """Write ranked sentences for verb senses."""
     sampling = Sampling(**{setting.name: options.pop(setting.name) for setting in fields(Sampling)})
-    table = stimgen.sample(**options, sampling=sampling)
+    nouns = Nouns(**{setting.name: options.pop(setting.name) for setting in fields(Nouns)})
+    table = stimgen.sample(**options, sampling=sampling, nouns=nouns)
     if options["output"]:
         click.echo(f"Wrote {len(table)} stimuli to {options['output']}.", err=True)
     else:
-        print_table(table, ["rank", "sentence", "prompt_surprisal", "surprisal"], group_by=["sense", "gloss"])
+        print_table(
+            table,
+            ["rank", "sentence", "typicality", "sense_fit", "prompt_surprisal", "flags"],
+            group_by=["sense", "gloss"],
+        )

@@ -1,0 +1,71 @@
+"""Fit the shipped naturalness and typicality models on the ratings of Cao et al., and report on them.
+
+Usage: python scripts/fit_ratings.py RATINGS_FOLDER [PRESET ...]
+
+The folder is `ratings/` of github.com/SuperMereo/generating-event-descriptions. Signals are kept in
+the cache, so a second run only refits.
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from stimgen.lm.loading import load_model
+from stimgen.lm.store import find_model
+from stimgen.rank.calibration import cross_validated, fit, read_signals, write_calibration
+from stimgen.rank.ratings import FALLBACK_FILE, FITTED, SCALES
+from stimgen.rank.signals import GENERAL_SIGNALS
+from stimgen.resources import cache_folder
+from stimgen.tables.checkpoint import Checkpoint
+
+PRESETS = ("smollm2-135m", "smollm2-360m", "smollm2-1.7b")
+SETS = ("manual", "reddit", "llama-propbanksenses")
+
+
+def mean_ratings(folder: Path) -> pd.DataFrame:
+    """`reported` marks the five-word Reddit and Llama sentences, on which figures are given."""
+    ratings = pd.concat(
+        pd.read_csv(folder / f"{scale}_{name}.csv.gz").assign(scale=scale, set=name)
+        for scale in SCALES
+        for name in SETS
+    )
+    ratings["generated"] = (ratings["set"] != "manual") & (ratings["sentence_type"] == "target")
+    means = ratings.pivot_table("rating", "sentence", "scale")
+    about = ratings.groupby("sentence").agg(verb=("verb", "first"), reported=("generated", "any"))
+    about["reported"] &= about.index.str.split().str.len() == 5
+    return means.join(about).dropna()
+
+
+def report(label: str, signals: np.ndarray, means: pd.DataFrame) -> None:
+    figures = [
+        cross_validated(signals, means[scale], means["verb"])[means["reported"]].corr(
+            means[scale], method="spearman"
+        )
+        for scale in SCALES
+    ]
+    print(
+        f"{label}: Spearman on {means['reported'].sum()} sentences:",
+        dict(zip(SCALES, np.round(figures, 3).tolist(), strict=True)),
+        flush=True,
+    )
+
+
+def main(folder: Path, presets: list[str]) -> None:
+    means, general = mean_ratings(folder), []
+    for preset in presets:
+        file = find_model(preset)
+        checkpoint = Checkpoint(cache_folder("signals", preset), file.sha256)
+        probes, signals = read_signals(load_model(file), list(means.index), checkpoint)
+        weights = {scale: fit(signals, means[scale]) for scale in SCALES}
+        write_calibration(FITTED / f"ratings-{preset}.json", file, probes, weights)
+        general.append(signals[:, : len(GENERAL_SIGNALS)])
+        report(preset, signals, means)
+        report(f"{preset}, general signals only", general[-1], means)
+    pooled = {scale: fit(np.vstack(general), pd.concat([means[scale]] * len(general))) for scale in SCALES}
+    write_calibration(FALLBACK_FILE, None, ([], []), pooled)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), sys.argv[2:] or list(PRESETS))

@@ -1,0 +1,127 @@
+"""Drafts for one sense: first its objects, which say most about the sense, then the other slots for each."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from stimgen.generate.job import Job
+from stimgen.generate.noun_choice import NounRequest, NounTrie, best_nouns
+from stimgen.generate.slot_search import SlotSearch, Start
+from stimgen.grammar.earley import Parser
+from stimgen.grammar.noun_marks import mark_nouns
+from stimgen.grammar.template import Template
+from stimgen.lexicon.nouns import Noun, NounPool, lemma_of, noun
+from stimgen.lexicon.words import FUNCTION_WORDS, share_stem, words_of, zipf
+from stimgen.lm.prompt import Prompt, sense_values
+from stimgen.lm.protocol import LanguageModel, Tokens
+from stimgen.rank.sense_fit import SenseJudge, unglossed
+from stimgen.rank.surprisal import token_logprobs
+
+# The weight of "this sense and not a rival" against plain likelihood, in proposing and in keeping objects.
+PROPOSAL_CONTRAST, KEEPING_CONTRAST = 0.7, 1.5
+EXTRA_OBJECTS = 4
+DRAFTS_PER_OBJECT = 4
+# Models copy these from glosses and roles, and they make an event no more concrete.
+VAGUE_LEMMAS = frozenset(
+    "thing entity person object item stuff agent subject word verb sense example".split()
+)
+
+
+class Sentence(NamedTuple):
+    text: str
+    slots: dict[str, str]
+    lemmas: frozenset[str]  # Of the nouns that the search chose, and not the user.
+    logprob: float  # Under the sense's prompt.
+
+
+class Drafter:
+    def __init__(
+        self,
+        model: LanguageModel,
+        judge: SenseJudge,
+        template: Template,
+        prompt: Prompt,
+        pool: NounPool,
+        trie_for: Callable[[bool | None, str], NounTrie],
+        job: Job,
+    ) -> None:
+        self._model, self._judge, self._template, self._pool = model, judge, template, pool
+        self._trie_for, self._job = trie_for, job
+        values = sense_values(job.sense)
+        before, after = prompt.split("phrase")
+        self._prompt = model.prompt_tokens(before.fill(values))
+        self._after_phrase = after and after.fill(values)
+        self._past = values["past"]
+        self._verb_forms = set(job.sense.forms(with_particle=False).values()) - {job.sense.particle}
+
+    def drafts(self, wanted: int) -> list[list[Sentence]]:
+        """A group for each object, or a single group if the search starts from none; best first in each."""
+        fixed = {slot: noun(text) for slot, text in self._job.fixed.items()}
+        rules = self._template.for_sense(self._job.sense)
+        grammar, gaps = mark_nouns(
+            self._template, rules, lambda slot: slot in fixed or bool(self._pool.nouns)
+        )
+        key_slot = "subject" if self._template.frame == "passive" else "object"
+        can_announce = self._after_phrase is not None and any(gap.slot == key_slot for gap in gaps.values())
+        if can_announce and not fixed:
+            objects = self._objects(wanted + EXTRA_OBJECTS)
+            starts = [Start(self._prompt, self._phrase(each), {key_slot: each}, True) for each in objects]
+            head_starts, width = list(objects.values()), DRAFTS_PER_OBJECT
+        else:
+            phrase = self._phrase(fixed[key_slot]) if can_announce and key_slot in fixed else ()
+            starts = [Start(self._prompt, phrase, fixed, announced=bool(phrase) and len(fixed) == 1)]
+            head_starts, width = [0.0], 2 * wanted + 6
+
+        search = SlotSearch(self._model, Parser(grammar), gaps, self._trie_for, self._allows_noun, starts)
+        groups: list[list[Sentence]] = [[] for _ in starts]
+        for draft in search.run(width):
+            if self._allows_open_words(draft.sentence):
+                slots = search.slots(draft, list(self._template.slots))
+                nouns = [text for slot, text in slots.items() if text and slot not in fixed]
+                nouns += [each.text for code, each in draft.nouns if gaps[code].slot not in fixed]
+                lemmas = frozenset(lemma_of(text.split()[-1]) for text in nouns)
+                logprob = head_starts[draft.start] + draft.score
+                groups[draft.start].append(Sentence(draft.sentence, slots, lemmas, logprob))
+        return [group for group in groups if group]
+
+    def _objects(self, count: int) -> dict[Noun, float]:
+        """Nouns that are likely under this sense and not under its rivals, with their log-probabilities."""
+        sense, rivals = self._job.sense, self._job.rivals
+        bias = None
+        if contrasted := [unglossed(sense)] if rivals is None else rivals:
+            expected = np.array([profile.objects for profile in self._judge.profiles([sense, *contrasted])])
+            bias = PROPOSAL_CONTRAST * (expected[0] - np.logaddexp.reduce(expected, axis=0))
+        opening = self._model.tokenize(f" {self._past} the")
+        request = NounRequest(
+            self._prompt, opening, self._trie_for(None, " "), 2 * count, self._allows_noun, bias
+        )
+        nouns = [each for _, each in best_nouns(self._model, [request])[0]]
+
+        # One token past the noun, which vetoes a noun that only begins a compound.
+        lengths = [len(opening) + len(self._model.tokenize(f" {each.text}")) + 1 for each in nouns]
+        pairs = [
+            (self._prompt, self._phrase(each)[:length]) for each, length in zip(nouns, lengths, strict=True)
+        ]
+        logprobs = np.array([values[len(opening) :].sum() for values in token_logprobs(self._model, pairs)])
+        fits = self._judge.fit(sense, rivals, [f"They {self._past} the {each.text}." for each in nouns])
+        best_of_lemma: dict[str, int] = {}
+        for at in np.argsort(-logprobs - KEEPING_CONTRAST * np.log(fits), kind="stable"):
+            best_of_lemma.setdefault(nouns[at].lemma, at)
+        return {nouns[at]: float(logprobs[at]) for at in list(best_of_lemma.values())[:count]}
+
+    def _phrase(self, object: Noun) -> Tokens:
+        return self._model.tokenize(f" {self._past} the {object.text}{self._after_phrase}")
+
+    def _allows(self, word: str) -> bool:
+        echoes = any(share_stem(word, form) for form in self._verb_forms)
+        return not echoes and lemma_of(word) not in self._pool.banned
+
+    def _allows_noun(self, each: Noun) -> bool:
+        return self._allows(each.text) and (self._pool.listed or each.lemma not in VAGUE_LEMMAS)
+
+    def _allows_open_words(self, sentence: str) -> bool:
+        """Open slots let any word through. What the grammar or the user wrote is not questioned."""
+        given = {*self._verb_forms, *self._template.words, *words_of(" ".join(self._job.fixed.values()))}
+        own = set(words_of(sentence)) - given - FUNCTION_WORDS
+        return all(self._allows(word) and zipf(word) >= self._pool.min_frequency for word in own)

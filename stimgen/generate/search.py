@@ -1,0 +1,85 @@
+"""The search method: draft sentences for each sense of a verb, score them, and choose varied sets."""
+
+from collections.abc import Sequence
+from functools import cache, partial
+
+from stimgen.generate.drafting import Drafter, Sentence
+from stimgen.generate.job import Job
+from stimgen.generate.noun_choice import NounTrie
+from stimgen.grammar.template import Template
+from stimgen.lexicon.nouns import NounPool
+from stimgen.lexicon.words import zipf
+from stimgen.lm.prompt import Prompt
+from stimgen.lm.protocol import Embedder, LanguageModel
+from stimgen.rank.flags import score_cells
+from stimgen.rank.ratings import Rater
+from stimgen.rank.sense_fit import SenseJudge
+from stimgen.rank.surprisal import surprisal
+from stimgen.rank.variety import Candidate, Pick, choose_sets
+from stimgen.tables.stimuli import Row
+
+
+class SearchMethod:
+    def __init__(
+        self,
+        model: LanguageModel,
+        embedder: Embedder,
+        rater: Rater,
+        template: Template,
+        prompt: Prompt,
+        pool: NounPool,
+        *,
+        n: int,
+        spare: int,
+    ) -> None:
+        self._model, self._embedder, self._rater = model, embedder, rater
+        self._n, self._spare = n, spare
+        self._judge = SenseJudge(model, embedder)
+        self._stems = [self._judge.stem, rater.stem, model.prompt_tokens(prompt.stem)]
+
+        @cache
+        def trie_for(plural: bool | None, lead: str) -> NounTrie:
+            return NounTrie(model, (each for each in pool.nouns or () if plural in (None, each.plural)), lead)
+
+        self._drafter = partial(Drafter, model, self._judge, template, prompt, pool, trie_for)
+
+    def rows(self, jobs: Sequence[Job]) -> list[list[Row]]:
+        pools = []
+        self._judge.forget()
+        for job in jobs:
+            with self._model.request(self._stems):
+                pools.append(self.candidates(job))
+        sets = choose_sets(pools, self._n, self._spare)
+        with self._model.request(self._stems):
+            bits = iter(surprisal(self._model, [pick.candidate.sentence for picks in sets for pick in picks]))
+        return [[self._row(pick, next(bits)) for pick in picks] for picks in sets]
+
+    def candidates(self, job: Job) -> list[Candidate]:
+        """Rating is the dearest step, so each object gets one try, and only the leading ones get more."""
+        wanted = self._n + self._spare
+        groups = self._drafter(job).drafts(wanted)
+        firsts = self._scored(job, [group[0] for group in groups])
+        leading = sorted(range(len(groups)), key=lambda at: -firsts[at].merit)[: wanted + 1]
+        return firsts + self._scored(job, [sentence for at in leading for sentence in groups[at][1:]])
+
+    def _scored(self, job: Job, sentences: list[Sentence]) -> list[Candidate]:
+        texts = [sentence.text for sentence in sentences]
+        ratings, fits = self._rater.rate(texts), self._judge.fit(job.sense, job.rivals, texts)
+        scores = zip(
+            self._embedder.embed(texts), ratings["naturalness"], ratings["typicality"], fits, strict=True
+        )
+        return [Candidate(*sentence, *each) for sentence, each in zip(sentences, scores, strict=True)]
+
+    def _row(self, pick: Pick, bits: float) -> Row:
+        each = pick.candidate
+        scores = bits, each.naturalness, each.typicality, each.sense_fit
+        return {
+            "sentence": each.sentence,
+            **each.slots,
+            **score_cells(*scores, calibrated=self._rater.calibrated, flags=pick.flags),
+            **{
+                f"{slot}_frequency": zipf(text)
+                for slot, text in each.slots.items()
+                if 0 < len(text.split()) < 3
+            },
+        }

@@ -1,0 +1,152 @@
+"""`calibrate`: fitting the rating models for a language model, on human ratings."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from stimgen.defaults import DEFAULT_MODEL
+from stimgen.errors import StimgenError
+from stimgen.lm.loading import check_hardware, load_model
+from stimgen.lm.protocol import LanguageModel
+from stimgen.lm.store import ModelFile, find_model
+from stimgen.progress import track
+from stimgen.rank.ratings import CALIBRATION_FORMAT, FALLBACK_FILE, SCALES, predict, read_calibration
+from stimgen.rank.signals import GENERAL_SIGNALS, Probes, SignalReader
+from stimgen.resources import PathLike, digest, write_json
+from stimgen.tables.checkpoint import Checkpoint
+from stimgen.tables.reading import check_sentences, table_from
+from stimgen.tables.writing import check_output
+from stimgen.version import __version__
+
+PROBE_COUNTS = (400, 400)
+PROBE_SCALE = 0.1  # Against a general signal's 1, so that the many probes are penalized more.
+PENALTY = 30.0
+FOLDS = 10
+LEAST_SENTENCES = 50
+SENTENCES_AT_ONCE = 50
+
+
+def calibrate(
+    ratings: PathLike | pd.DataFrame,
+    *,
+    output: PathLike,
+    scale: tuple[float, float] = (0, 100),
+    model: PathLike = DEFAULT_MODEL,
+    threads: int | None = None,
+    gpu_layers: int | None = None,
+) -> pd.DataFrame:
+    """Fit on a table with `sentence`, and `typicality`, `naturalness` or both; save the result as JSON.
+
+    Returns each scale's Spearman correlation, cross-validated by `verb` if there is such a column.
+    """
+    check_hardware(threads, gpu_layers)
+    table, name, source = table_from(ratings, required="sentence", known=("verb", *SCALES))
+    means = mean_ratings(table, name, scale)
+    check_output(target := Path(output).expanduser(), [source] if source else [], suffixes=(".json",))
+    file = find_model(model)
+    checkpoint = Checkpoint(target, [__version__, file.sha256])
+    probes, signals = read_signals(
+        load_model(file, threads=threads, gpu_layers=gpu_layers), list(means.index), checkpoint
+    )
+
+    # A scale with no ratings keeps the weights that serve any model.
+    padding = (0, sum(map(len, probes)))
+    weights = {
+        each: np.pad(general, padding) for each, general in read_calibration(FALLBACK_FILE).weights.items()
+    }
+    report = []
+    for each in means.columns.intersection(SCALES):
+        rated = means[each].notna().to_numpy()
+        weights[each] = fit(signals[rated], means[each][rated])
+        held_out = cross_validated(signals[rated], means[each][rated], means["verb"][rated])
+        report.append((each, rated.sum(), round(held_out.corr(means[each][rated], method="spearman"), 3)))
+    write_calibration(target, file, probes, weights)
+    checkpoint.remove()
+    return pd.DataFrame(report, columns=["scale", "sentences", "spearman"])
+
+
+def mean_ratings(table: pd.DataFrame, name: str, scale: tuple[float, float]) -> pd.DataFrame:
+    """A row for each sentence, with its verb and its mean ratings from 0 to 100."""
+    check_sentences(table, name)
+    table = table[table["sentence"] != ""]
+    low, high = scale
+    if not low < high:
+        raise StimgenError("The scale's first number must be below its second.")
+    columns = {}
+    for column in table.columns.intersection(SCALES):
+        cells = table[column][~table[column].isin(["", "NA"])]
+        values = pd.to_numeric(cells.str.replace(",", "."), errors="coerce")
+        for row in values.index[~values.between(low, high)][:1]:
+            raise StimgenError(
+                f"{name}, row {row}: {column} is '{cells[row]}', not a number from {low:g} to {high:g}."
+            )
+        columns[column] = (values.groupby(table["sentence"]).mean() - low) * 100 / (high - low)
+        if len(columns[column]) < LEAST_SENTENCES:
+            raise StimgenError(f"{name} rates the {column} of fewer than {LEAST_SENTENCES} sentences.")
+        if columns[column].max() <= 10:
+            raise StimgenError(
+                f"No {column} in {name} is above {values.max():g}. Give its scale, as in --scale 1 7."
+            )
+    if not columns:
+        raise StimgenError(f"{name} needs a column named typicality or naturalness.")
+    means = pd.DataFrame(columns)
+    verbs = table.groupby("sentence")["verb"].first() if "verb" in table else None
+    return means.assign(verb=verbs if verbs is not None and verbs.nunique() >= FOLDS else means.index)
+
+
+def read_signals(
+    model: LanguageModel, sentences: Sequence[str], checkpoint: Checkpoint
+) -> tuple[Probes, np.ndarray]:
+    reader = SignalReader(model)
+    with model.request([reader.stem]):
+        probes = reader.likeliest_probes(sentences[:: max(1, len(sentences) // 16)], PROBE_COUNTS)
+    rows = []
+    for start in track(range(0, len(sentences), SENTENCES_AT_ONCE), "Reading sentences", "batch"):
+        batch = sentences[start : start + SENTENCES_AT_ONCE]
+        if (part := digest([probes, batch])) not in checkpoint.parts:
+            with model.request([reader.stem]):
+                checkpoint.save(
+                    part, [{"signals": row} for row in reader.read(batch, probes).round(4).tolist()]
+                )
+        rows += [row["signals"] for row in checkpoint.parts[part]]
+    return probes, np.array(rows)
+
+
+def fit(signals: np.ndarray, ratings: pd.Series) -> np.ndarray:
+    """Ridge regression. The intercept comes first, and the weights apply to raw signals."""
+    from sklearn.linear_model import Ridge
+
+    spread = signals.std(axis=0)
+    scales = np.where(np.arange(len(spread)) < len(GENERAL_SIGNALS), 1, PROBE_SCALE) / np.where(
+        spread > 0, spread, 1
+    )
+    ridge = Ridge(PENALTY).fit(signals * scales, ratings)
+    return np.append(ridge.intercept_, ridge.coef_ * scales)
+
+
+def cross_validated(signals: np.ndarray, ratings: pd.Series, groups: pd.Series) -> pd.Series:
+    """Each sentence's prediction from a fit that saw nothing of its group."""
+    from sklearn.model_selection import GroupKFold
+
+    predicted = pd.Series(0.0, ratings.index)
+    for train, test in GroupKFold(min(FOLDS, groups.nunique())).split(signals, groups=groups):
+        predicted.iloc[test] = predict(fit(signals[train], ratings.iloc[train]), signals[test])
+    return predicted
+
+
+def write_calibration(
+    path: Path, model: ModelFile | None, probes: Probes, weights: Mapping[str, np.ndarray]
+) -> None:
+    fitted = {
+        "format_version": CALIBRATION_FORMAT,
+        "sha256": model and model.sha256,
+        "repository": model and model.repository,
+        "signals": ["intercept", *GENERAL_SIGNALS],
+        "probes": probes,
+        "weights": {
+            scale: [float(f"{weight:.5g}") for weight in values] for scale, values in weights.items()
+        },
+    }
+    write_json(path, fitted, indent=None)

@@ -1,0 +1,80 @@
+"""Predicted naturalness and typicality: linear models over a sentence's signals."""
+
+import json
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from stimgen.errors import StimgenError
+from stimgen.lm.protocol import LanguageModel
+from stimgen.lm.store import ModelFile
+from stimgen.rank.signals import GENERAL_SIGNALS, Probes, SignalReader
+from stimgen.resources import PathLike, read_text
+
+log = logging.getLogger(__name__)
+
+CALIBRATION_FORMAT = 1
+FITTED = Path(__file__).with_name("fitted")
+FALLBACK_FILE = FITTED / "ratings-any-model.json"
+SCALES = ("naturalness", "typicality")
+
+
+@dataclass(frozen=True)
+class Calibration:
+    path: Path
+    sha256: str | None  # Of the model that it was fitted for; None in the fallback.
+    repository: str | None
+    probes: Probes
+    weights: dict[str, np.ndarray]  # For each scale: the intercept, then one for each signal.
+
+
+def read_calibration(path: Path) -> Calibration:
+    try:
+        fitted = json.loads(read_text(path))
+        if fitted["format_version"] > CALIBRATION_FORMAT:
+            raise StimgenError(f"{path} was written by a later stimgen. Upgrade, or calibrate again.")
+        after_word, after_stop = ([int(token) for token in group] for group in fitted["probes"])
+        size = 1 + len(GENERAL_SIGNALS) + len(after_word) + len(after_stop)
+        weights = {scale: np.array(fitted["weights"][scale], dtype=float).reshape(size) for scale in SCALES}
+        return Calibration(path, fitted["sha256"], fitted["repository"], (after_word, after_stop), weights)
+    except (ValueError, KeyError, TypeError, RecursionError, FileNotFoundError):
+        raise StimgenError(f"{path} is missing, or is not a file that `stimgen calibrate` wrote.") from None
+
+
+def calibration_for(model: ModelFile, file: PathLike | None = None) -> Calibration:
+    def fits(calibration: Calibration) -> bool:
+        return calibration.sha256 == model.sha256 or (model.repository or "") == calibration.repository
+
+    if file is not None:
+        own = read_calibration(Path(file).expanduser())
+        if own.sha256 != model.sha256:
+            raise StimgenError(f"{file} was fitted for another model than {model.name}.")
+        return own
+    for shipped in map(read_calibration, sorted(FITTED.glob("ratings-*.json"))):
+        if fits(shipped):
+            return shipped
+    log.warning(
+        "Ratings are uncalibrated for %s. `stimgen calibrate` fits them on your own data.", model.name
+    )
+    return read_calibration(FALLBACK_FILE)
+
+
+class Rater:
+    def __init__(self, model: LanguageModel, calibration: Calibration) -> None:
+        self._reader = SignalReader(model)
+        self._calibration = calibration
+        self.stem = self._reader.stem
+        self.calibrated = calibration.sha256 is not None
+
+    def rate(self, sentences: Sequence[str]) -> dict[str, np.ndarray]:
+        signals = self._reader.read(sentences, self._calibration.probes)
+        return {scale: predict(weights, signals) for scale, weights in self._calibration.weights.items()}
+
+
+def predict(weights: np.ndarray, signals: np.ndarray) -> np.ndarray:
+    """From 0 to 100. Ratings crowd under the ceiling, so the top is bent in, which keeps their order."""
+    linear = weights[0] + signals @ weights[1:]
+    return np.where(linear > 85, 85 + 15 * np.tanh((linear - 85) / 15), np.maximum(linear, 0))

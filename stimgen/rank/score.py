@@ -1,0 +1,200 @@
+"""`score`: surprisal, ratings and sense fit for any table of sentences."""
+
+import logging
+import math
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from stimgen.defaults import DEFAULT_MODEL
+from stimgen.errors import StimgenError
+from stimgen.lexicon.inventory import Inventory
+from stimgen.lexicon.sense import Sense
+from stimgen.lexicon.verbset import COLUMNS, sense_from_row
+from stimgen.lexicon.words import arguments
+from stimgen.lm.embedding import embedder_record, load_embedder
+from stimgen.lm.loading import check_hardware, load_model
+from stimgen.lm.protocol import LanguageModel
+from stimgen.lm.store import find_model
+from stimgen.progress import track
+from stimgen.rank.flags import SCORE_FLAGS, SEPARATOR, score_cells
+from stimgen.rank.ratings import Rater, calibration_for
+from stimgen.rank.sense_fit import SenseJudge
+from stimgen.rank.surprisal import word_surprisal
+from stimgen.resources import PathLike, digest
+from stimgen.tables.checkpoint import Checkpoint
+from stimgen.tables.manifest import describe_files, library_versions
+from stimgen.tables.reading import check_sentences, table_from
+from stimgen.tables.stimuli import SCORE_COLUMNS, Row
+from stimgen.tables.writing import check_output, write_table
+from stimgen.version import __version__
+
+log = logging.getLogger(__name__)
+
+SENTENCES_AT_ONCE = 32
+NO_VERB = "verb-not-found"
+
+
+class Item(NamedTuple):
+    sentence: str
+    sense: Sense | None
+    rivals: list[Sense] | None
+
+
+def score(
+    sentences: PathLike | pd.DataFrame,
+    *,
+    by_word: bool = False,
+    calibration: PathLike | None = None,
+    model: PathLike = DEFAULT_MODEL,
+    threads: int | None = None,
+    gpu_layers: int | None = None,
+    output: PathLike | None = None,
+) -> pd.DataFrame:
+    """Add scores to a table with a `sentence` column. Sense fit also needs `verb`, and `sense` or `gloss`.
+
+    With `by_word`, each sentence becomes one row for each of its words.
+    """
+    check_hardware(threads, gpu_layers)
+    table, name, source = table_from(sentences, required="sentence", known=(*COLUMNS, "flags"))
+    check_sentences(table, name)
+    target = None if output is None else Path(output).expanduser()
+    if target:
+        check_output(target, [source] if source else [])
+    items = _items(table, name)
+
+    model_file = find_model(model)
+    loaded = load_model(model_file, threads=threads, gpu_layers=gpu_layers)
+    fitted = calibration_for(model_file, calibration)
+    inputs = describe_files({"calibration": fitted.path} | ({"sentences": source} if source else {}))
+    settings = [
+        __version__,
+        library_versions(),
+        inputs["calibration"]["sha256"],
+        model_file.sha256,
+        gpu_layers,
+    ]
+    checkpoint = Checkpoint(target, settings)
+    judge = SenseJudge(loaded, load_embedder()) if any(item.sense for item in items.values()) else None
+    scores = _score_all(items, loaded, Rater(loaded, fitted), judge, checkpoint)
+
+    result = _with_scores(sentences if isinstance(sentences, pd.DataFrame) else table, table, scores, by_word)
+    result.attrs["manifest"] = manifest = {
+        "command": "score",
+        "options": {"by_word": by_word, "threads": loaded.threads, "gpu_layers": gpu_layers},
+        "model": model_file.record(),
+        "embedder": judge and embedder_record(),
+        "inputs": inputs,
+    }
+    if target:
+        write_table(result, target, manifest)
+        checkpoint.remove()
+    return result
+
+
+def _items(table: pd.DataFrame, name: str) -> dict[int, Item]:
+    """By row. A row whose sense is unknown is still scored for all else."""
+    named = {
+        at: tuple(row.get(column, "") for column in COLUMNS)
+        for at, row in table.to_dict("index").items()
+        if row["sentence"] and (row.get("sense") or row.get("gloss"))
+    }
+    items = {at: Item(sentence, None, None) for at, sentence in table["sentence"].items() if sentence}
+    if not named:
+        return items
+    inventory, senses, problems = Inventory(), {}, Counter[str]()
+    for cells, count in Counter(named.values()).items():
+        try:
+            senses[cells] = inventory.resolve(sense_from_row(dict(zip(COLUMNS, cells, strict=True))))[0]
+        except StimgenError as error:
+            problems[str(error)] += count
+    if problems:
+        log.warning(
+            "%d rows of %s get no sense_fit. The first reason: %s",
+            problems.total(),
+            name,
+            next(iter(problems)),
+        )
+    for at, cells in named.items():
+        if sense := senses.get(cells):
+            around = arguments(items[at].sentence, sense.verb, sense.particle)
+            frame = "transitive" if around and around.object else None
+            items[at] = Item(items[at].sentence, sense, inventory.rivals(sense, senses.values(), frame))
+    return items
+
+
+def _score_all(
+    items: dict[int, Item],
+    model: LanguageModel,
+    rater: Rater,
+    judge: SenseJudge | None,
+    checkpoint: Checkpoint,
+) -> dict[int, Row]:
+    # A verb's rows go together, so that its senses' prompts are evaluated once.
+    order = sorted(
+        items, key=lambda at: (sense.phrase if (sense := items[at].sense) else "", items[at].sentence)
+    )
+    scores: dict[int, Row] = {}
+    for start in track(range(0, len(order), SENTENCES_AT_ONCE), "Scoring", "batch"):
+        rows = order[start : start + SENTENCES_AT_ONCE]
+        batch = [items[at] for at in rows]
+        if (part := digest(repr(batch))) not in checkpoint.parts:
+            with model.request([rater.stem, *([judge.stem] if judge else [])]):
+                checkpoint.save(part, _score_batch(batch, model, rater, judge))
+        scores.update(zip(rows, checkpoint.parts[part], strict=True))
+    return scores
+
+
+def _score_batch(
+    batch: list[Item], model: LanguageModel, rater: Rater, judge: SenseJudge | None
+) -> list[Row]:
+    sentences = [item.sentence for item in batch]
+    ratings, rows = rater.rate(sentences), []
+    for at, (item, words) in enumerate(zip(batch, word_surprisal(model, sentences), strict=True)):
+        fit = judge.fit(item.sense, item.rivals, [item.sentence])[0] if judge and item.sense else math.nan
+        flags = [NO_VERB] if item.sense and math.isnan(fit) else []
+        predicted = ratings["naturalness"][at], ratings["typicality"][at]
+        row = score_cells(sum(words), *predicted, fit, calibrated=rater.calibrated, flags=flags)
+        rows.append(row | {"words": [round(bits, 3) for bits in words]})
+    if judge:
+        judge.forget()
+    return rows
+
+
+def _with_scores(
+    original: pd.DataFrame, text: pd.DataFrame, scores: dict[int, Row], by_word: bool
+) -> pd.DataFrame:
+    """A caller's DataFrame keeps its index and types. Its rows are numbered from 1 in `text`."""
+    numbers = list(text.index) if original is text else range(1, len(original) + 1)
+    result = original.reset_index(drop=True) if original is text else original.copy()
+    found = [scores.get(number, {}) for number in numbers]
+    scored_before = all(column in result for column in SCORE_COLUMNS)
+    for column in SCORE_COLUMNS:
+        if column in result and not scored_before:  # These may be human ratings.
+            log.warning("The table's own %s is kept as input_%s.", column, column)
+            result = result.rename(columns={column: f"input_{column}"})
+        result[column] = pd.Series([row.get(column) for row in found], dtype=float).to_numpy()
+    old_flags = text.get("flags", {})
+    result["flags"] = [
+        _renewed(old_flags.get(number, ""), str(row.get("flags", "")))
+        for number, row in zip(numbers, found, strict=True)
+    ]
+    if not by_word:
+        return result
+    words = [
+        [word.decode() for word in text["sentence"].get(number, "").encode().split()] for number in numbers
+    ]
+    result = result.assign(
+        word_position=[list(range(1, len(each) + 1)) for each in words],
+        word=words,
+        word_surprisal=[row.get("words", []) for row in found],
+    )
+    exploded = result.explode(["word_position", "word", "word_surprisal"], ignore_index=original is text)
+    return exploded.astype({"word_position": "Int64", "word_surprisal": float})
+
+
+def _renewed(old_flags: str, new_flags: str) -> str:
+    kept = [flag for flag in map(str.strip, old_flags.split(";")) if flag not in (*SCORE_FLAGS, NO_VERB)]
+    return SEPARATOR.join(filter(None, [*kept, new_flags]))

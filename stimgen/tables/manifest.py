@@ -1,0 +1,34 @@
+"""The JSON file beside each output, which says how it was made."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+
+from stimgen.resources import file_sha256, write_json
+from stimgen.version import __version__
+
+MANIFEST_FORMAT = 1
+
+
+def library_versions() -> dict[str, str]:
+    """Of those that can change a result."""
+    return {
+        name: version(name)
+        for name in ("llama-cpp-python", "lemminflect", "numpy", "onnxruntime", "wordfreq")
+    }
+
+
+def describe_files(files: Mapping[str, Path]) -> dict[str, dict[str, str]]:
+    return {role: {"file": str(path), "sha256": file_sha256(path)} for role, path in files.items()}
+
+
+def write_manifest(output: Path, rows: int, content: Mapping[str, object]) -> None:
+    header = {
+        "format_version": MANIFEST_FORMAT,
+        "stimgen_version": __version__,
+        "libraries": library_versions(),
+        "created": datetime.now(UTC).isoformat(timespec="seconds"),
+        "output": {"file": output.name, "rows": rows, "sha256": file_sha256(output)},
+    }
+    write_json(output.with_name(f"{output.name}.manifest.json"), {**header, **content})

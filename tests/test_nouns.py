@@ -1,0 +1,76 @@
+import pytest
+
+from stimgen import Nouns, StimgenError
+from stimgen.lexicon.nouns import lexicon, noun_pool
+from stimgen.lexicon.words import arguments, share_stem
+
+
+def pool(**settings):
+    return {noun.text for noun in noun_pool(Nouns(**settings)).nouns}
+
+
+def test_the_lexicon_has_common_nouns_and_nothing_else():
+    assert {"batter", "criminal", "children", "police", "onions"} <= set(lexicon())
+    assert not {"newest", "young", "london", "quickly", "the", "brokenarm"} & set(lexicon())
+    assert [lexicon()[word][1:3] for word in ("children", "bus")] == [("child", True), ("bus", False)]
+
+
+def test_offensive_nouns_are_off_unless_asked_for():
+    assert "bastards" not in pool()
+    assert "bastards" in pool(allow_offensive=True)
+    assert pool(words=["bastard"]) == {"bastard"}
+
+
+def test_excluding_a_noun_excludes_its_plural():
+    assert pool() - pool(exclude="Man, dogs") == {"man", "men", "dog", "dogs"}
+
+
+def test_a_minimum_frequency():
+    assert pool(words="dog,ocelot", min_frequency=4) == {"dog"}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "dog\nnull\nDJ\nice cream\n",
+        "\ufeffDog\r\n\r\nnull\r\nthe DJ\r\nice  cream",
+        "dog, null; DJ\tice cream",
+        "My nouns\nid;Noun\n1;dog\n2;null\n3;DJ\n4;ice cream\n",
+    ],
+)
+def test_noun_lists_as_people_save_them(write, content):
+    assert pool(words=write("nouns.txt", content)) == {"dog", "null", "DJ", "ice cream"}
+
+
+def test_a_table_with_no_noun_column_is_refused(write):
+    with pytest.raises(StimgenError, match="column named 'noun'"):
+        pool(words=write("nouns.csv", "item,count\ndog,3\n"))
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        ("shape", "shaped", True),
+        ("writers", "write", True),
+        ("hitter", "hit", True),
+        ("carrier", "carry", True),
+        ("car", "carry", False),
+        ("catcher", "cat", False),
+    ],
+)
+def test_echoes(first, second, expected):
+    assert share_stem(first, second) == expected
+
+
+@pytest.mark.parametrize(
+    ("sentence", "verb", "expected"),
+    [
+        ("The hit man hit the red ball with a bat.", "hit", ("man", "ball")),
+        ("The cake was quickly eaten by the old dog.", "eat", ("dog", "cake")),
+        ("The nurse gave the baby the medicine", "give", ("nurse", "medicine")),
+        ("The ice has melted.", "melt", ("ice", "")),
+        ("The ice is cold.", "melt", None),
+    ],
+)
+def test_arguments(sentence, verb, expected):
+    assert arguments(sentence, verb) == expected
