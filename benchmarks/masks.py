@@ -85,9 +85,7 @@ def compare_masks(model: LlamaModel) -> None:
         if len(difference := np.setxor1d(tokens, reference)):
             differing += 1
             sides = {token: "stimgen" if token in tokens else "llguidance" for token in difference.tolist()}
-            print(
-                f"After {place!r}, allowed by one side only: {sides}. End tokens: {model.vocabulary.end_tokens}"
-            )
+            print(f"After {place!r}, one side only: {sides}. End tokens: {model.vocabulary.end_tokens}")
     print(f"{len(places) - differing} of {len(places)} masks are identical.")
 
 
