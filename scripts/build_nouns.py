@@ -14,22 +14,12 @@ import lemminflect
 from wordfreq import top_n_list, zipf_frequency
 
 from stimgen.lexicon.nouns import LEXICON_FILE, looks_plural
+from stimgen.lexicon.offensive import is_offensive
 from stimgen.lexicon.words import FUNCTION_WORDS
 
 COMMONEST_WORDS = 50_000
 ANIMATE_FILES = {5, 14, 18}  # WordNet's lexicographer files noun.animal, noun.group and noun.person.
 RUDE_USAGES = {"ethnic_slur", "obscenity", "disparagement"}
-# Slurs and obscenities that WordNet does not mark, or marks only in a minor sense.
-ALSO_RUDE = set(
-    """anus arse ass asshole bastard bimbo bitch blowjob bollock boner boob booby bugger bullshit
-    chink clit clitoris cock coolie coon crap cripple cum cunt dago darky dick dickhead dike dildo
-    douche dyke eskimo fag faggot fanny fart fuck fucker fucking gimp gook gringo gypsy harlot homo
-    honky hooker idiot imbecile jap jerk kike kraut lunatic mammy midget mongoloid moron
-    motherfucker mulatto nance negro nigga nigger pecker peeing penis piss pissing poof poop porn
-    porno prick pussy queer redneck redskin retard savage screwing scrotum shit shite sissy skank
-    slut spastic spic spook squaw testicle tit titty tosser tranny turd twat vagina wank wanker
-    wench wetback whitey whore wog wop yid""".split()
-)
 # WordNet lists these as nouns, but they are numbers, letters or bare pointers in a slot.
 NOT_NOUNS = set(
     """zero one two three four five six seven eight nine ten eleven twelve twenty thirty forty fifty hundred
@@ -90,7 +80,7 @@ def main(folder: Path) -> None:
             any(RUDE_USAGES & set(synsets[usage].words) for usage in each.usages) for each in lower_case
         ]
         # WordNet's order of senses is a guess for a word that SemCor lacks.
-        rude = lemma in ALSO_RUDE or all(marked) or (marked[0] and counts[lemma]["noun"] > 0)
+        rude = is_offensive(lemma) or all(marked) or (marked[0] and counts[lemma]["noun"] > 0)
         animate = lower_case[0].file in ANIMATE_FILES or lemma in ("person", "animal", "people", "creature")
         rows.setdefault(lemma, (lemma, looks_plural(lemma), animate, rude))
         if plural != lemma and plural in common and plural.isascii() and plural.isalpha():

@@ -59,12 +59,12 @@ def main(folder: Path, presets: list[str]) -> None:
         checkpoint = Checkpoint(cache_folder("signals", preset), file.sha256)
         probes, signals = read_signals(load_model(file), list(means.index), checkpoint)
         weights = {scale: fit(signals, means[scale]) for scale in SCALES}
-        write_calibration(FITTED / f"ratings-{preset}.json", file, probes, weights)
+        write_calibration(FITTED / f"ratings-{preset}.json", file, probes, weights, complete=True)
         general.append(signals[:, : len(GENERAL_SIGNALS)])
         report(preset, signals, means)
         report(f"{preset}, general signals only", general[-1], means)
     pooled = {scale: fit(np.vstack(general), pd.concat([means[scale]] * len(general))) for scale in SCALES}
-    write_calibration(FALLBACK_FILE, None, ([], []), pooled)
+    write_calibration(FALLBACK_FILE, None, ([], []), pooled, complete=False)
 
 
 if __name__ == "__main__":

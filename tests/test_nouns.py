@@ -1,8 +1,9 @@
 import pytest
 
 from stimgen import Nouns, StimgenError
+from stimgen.lexicon.clause import arguments
 from stimgen.lexicon.nouns import lexicon, noun_pool
-from stimgen.lexicon.words import arguments, share_stem
+from stimgen.lexicon.words import share_stem
 
 
 def pool(**settings):
@@ -68,9 +69,20 @@ def test_echoes(first, second, expected):
         ("The hit man hit the red ball with a bat.", "hit", ("man", "ball")),
         ("The cake was quickly eaten by the old dog.", "eat", ("dog", "cake")),
         ("The nurse gave the baby the medicine", "give", ("nurse", "medicine")),
+        ("The new cook cooked the rice quickly yesterday.", "cook", ("cook", "rice")),
         ("The ice has melted.", "melt", ("ice", "")),
         ("The ice is cold.", "melt", None),
     ],
 )
 def test_arguments(sentence, verb, expected):
     assert arguments(sentence, verb) == expected
+
+
+def test_open_words_are_checked_too():
+    opened = noun_pool(Nouns(words="open", exclude="dog"))
+    assert not any(map(opened.allows, ["bastard's", "fucking", "shitheads", "dogs", "dog-like"]))
+    assert all(map(opened.allows, ["spices", "class", "cat's"]))
+
+
+def test_a_plain_list_may_hold_the_word_word(write):
+    assert pool(words=write("nouns.txt", "dog\nword\ncat\n")) == {"dog", "word", "cat"}

@@ -116,3 +116,10 @@ def test_calibrating_on_a_users_ratings(cli, small_model, tiny_llama2):
     Path("lab.json").write_text(json.dumps({"format_version": 1}))
     with pytest.raises(StimgenError, match="stimgen calibrate"):
         stimgen.score(new, model=small_model, calibration="lab.json")
+
+
+def test_by_word_keeps_a_column_named_word(tiny_llama2):
+    table = stimgen.score(
+        pd.DataFrame({"sentence": ["It fell."], "word": "fell"}), by_word=True, model=tiny_llama2
+    )
+    assert table[["input_word", "word"]].to_numpy().tolist() == [["fell", "It"], ["fell", "fell."]]

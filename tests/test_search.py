@@ -180,3 +180,21 @@ def test_another_model_is_labelled_uncalibrated(real, tiny_llama2, caplog):
     table = stimgen.sample("kick", model=tiny_llama2)
     assert table["flags"].str.contains("uncalibrated").tolist() == [True] * 4
     assert "stimgen calibrate" in caplog.text
+
+
+def test_a_stimulus_table_goes_there_and_back(real):
+    options = {"n": 1, "spare": 1, **real}
+    active = stimgen.sample(
+        verbset=pd.DataFrame([{"verb": "burn up", "sense": "1", "gloss": "destroy", "past": "burnt"}]),
+        **options,
+    )
+    passive = stimgen.sample(verbset=active, grammar="passive", **options)
+    assert (len(active), passive["sense"].tolist()) == (2, ["1"])
+    assert passive["sentence"][0].endswith(f" burnt up by the {active['subject'][0]}.")
+    assert stimgen.sample(verbset=passive, **options)["sentence"].tolist() == [active["sentence"][0]]
+
+
+def test_a_slot_that_is_no_noun_may_repeat(real, write):
+    grammar = write("g.lark", '// @slot prep\nstart: "It {past} " prep " the " NOUN "."\nprep: "on"')
+    table = stimgen.sample("land", gloss="come down", grammar=grammar, n=2, **real)
+    assert table["flags"].str.contains("shared-noun").tolist() == [False, False]

@@ -120,3 +120,7 @@ def test_a_checkpoint_survives_a_cut_line_and_never_mixes_settings(caplog):
     assert Checkpoint(Path("a.csv"), "one").parts == {"first": [{"sentence": "é"}], "third": []}
     assert Checkpoint(Path("a.csv"), "two").parts == {}
     assert "other settings" in caplog.text
+
+
+def test_an_unnamed_column_with_data_is_kept(write):
+    assert read(write("a.csv", "verb,,gloss\nhit,x,y\n")) == [{"verb": "hit", "column_2": "x", "gloss": "y"}]

@@ -1,5 +1,6 @@
 """Drafts for one sense: first its objects, which say most about the sense, then the other slots for each."""
 
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -7,16 +8,17 @@ import numpy as np
 
 from stimgen.generate.job import Job
 from stimgen.generate.noun_choice import NounRequest, NounTrie, best_nouns
-from stimgen.generate.slot_search import SlotSearch, Start
+from stimgen.generate.slot_search import Draft, SlotSearch, Start
 from stimgen.grammar.earley import Parser
-from stimgen.grammar.noun_marks import mark_nouns
+from stimgen.grammar.noun_marks import MARK, mark_nouns, noun_slots
 from stimgen.grammar.template import Template
 from stimgen.lexicon.nouns import Noun, NounPool, lemma_of, noun
-from stimgen.lexicon.words import FUNCTION_WORDS, share_stem, words_of, zipf
+from stimgen.lexicon.words import FUNCTION_WORDS, share_stem, words_of
 from stimgen.lm.prompt import Prompt, sense_values
 from stimgen.lm.protocol import LanguageModel, Tokens
 from stimgen.rank.sense_fit import SenseJudge, unglossed
 from stimgen.rank.surprisal import token_logprobs
+from stimgen.tables.stimuli import SLOT_COLUMNS
 
 # The weight of "this sense and not a rival" against plain likelihood, in proposing and in keeping objects.
 PROPOSAL_CONTRAST, KEEPING_CONTRAST = 0.7, 1.5
@@ -75,12 +77,15 @@ class Drafter:
 
         search = SlotSearch(self._model, Parser(grammar), gaps, self._trie_for, self._allows_noun, starts)
         groups: list[list[Sentence]] = [[] for _ in starts]
+        chosen_slots = (
+            noun_slots(self._template) | {*SLOT_COLUMNS}
+        ) & self._template.slots.keys() - fixed.keys()
         for draft in search.run(width):
-            if self._allows_open_words(draft.sentence):
-                slots = search.slots(draft, list(self._template.slots))
-                nouns = [text for slot, text in slots.items() if text and slot not in fixed]
+            slots = search.slots(draft, list(self._template.slots))
+            nouns = [slots[slot] for slot in chosen_slots if slots[slot]]
+            if self._allows_open_words(draft, nouns):
                 nouns += [each.text for code, each in draft.nouns if gaps[code].slot not in fixed]
-                lemmas = frozenset(lemma_of(text.split()[-1]) for text in nouns)
+                lemmas = frozenset(lemma_of(text.split()[-1]) for text in nouns) - FUNCTION_WORDS
                 logprob = head_starts[draft.start] + draft.score
                 groups[draft.start].append(Sentence(draft.sentence, slots, lemmas, logprob))
         return [group for group in groups if group]
@@ -113,15 +118,19 @@ class Drafter:
     def _phrase(self, object: Noun) -> Tokens:
         return self._model.tokenize(f" {self._past} the {object.text}{self._after_phrase}")
 
-    def _allows(self, word: str) -> bool:
-        echoes = any(share_stem(word, form) for form in self._verb_forms)
-        return not echoes and lemma_of(word) not in self._pool.banned
+    def _echoes(self, word: str) -> bool:
+        return any(share_stem(word, form) for form in self._verb_forms)
 
     def _allows_noun(self, each: Noun) -> bool:
-        return self._allows(each.text) and (self._pool.listed or each.lemma not in VAGUE_LEMMAS)
+        return not self._echoes(each.text) and (bool(self._pool.listed) or each.lemma not in VAGUE_LEMMAS)
 
-    def _allows_open_words(self, sentence: str) -> bool:
+    def _allows_open_words(self, draft: Draft, nouns: list[str]) -> bool:
         """Open slots let any word through. What the grammar or the user wrote is not questioned."""
-        given = {*self._verb_forms, *self._template.words, *words_of(" ".join(self._job.fixed.values()))}
-        own = set(words_of(sentence)) - given - FUNCTION_WORDS
-        return all(self._allows(word) and zipf(word) >= self._pool.min_frequency for word in own)
+        words = words_of(re.sub(MARK + b".", b" ", draft.marked).decode())
+        verb = next((at for at, word in enumerate(words) if word in self._verb_forms), None)
+        own = {word for at, word in enumerate(words) if at != verb} - self._template.words - FUNCTION_WORDS
+        return (
+            all(self._pool.allows(word) and not self._echoes(word) for word in own)
+            and (FUNCTION_WORDS - self._template.words).isdisjoint(nouns)
+            and len(set(nouns)) == len(nouns)
+        )

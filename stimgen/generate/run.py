@@ -74,7 +74,7 @@ def sample(
     )
     template = load_template(grammar)
     instruction = _load_instruction(prompt, method, template)
-    noun_columns = [*SLOT_COLUMNS, *template.slots] if method == "search" else []
+    noun_columns = [*SLOT_COLUMNS, "agent", *template.slots] if method == "search" else []
     rows = requested_rows(verbset, noun_columns, verb=verb, sense=sense, gloss=gloss, past=past)
     pool = noun_pool(nouns)
     files = {
@@ -187,6 +187,7 @@ def _stimuli(results: list[tuple[Job, list[Row]]], method: str, template: Templa
             log.warning("%s has only %d of %d sentences. %s", sense.id, len(found), n, ADVICE[method])
         about = {"verb": sense.verb, "sense": sense.id, "gloss": sense.gloss, "source": method}
         columns = {f"verbset_{name}" if name in taken else name: cell for name, cell in sense.columns.items()}
+        columns |= sense.own_forms()
         stimuli += [
             {
                 "id": stimulus_id(sense.verb, sense.id, str(row["sentence"])),

@@ -8,7 +8,7 @@ import pandas as pd
 
 from stimgen.errors import StimgenError
 from stimgen.generate.job import Job
-from stimgen.grammar.noun_marks import mark_nouns
+from stimgen.grammar.noun_marks import noun_slots
 from stimgen.grammar.template import Template
 from stimgen.lexicon.fit import Misfit, misfit
 from stimgen.lexicon.inventory import Inventory
@@ -73,23 +73,18 @@ def search_jobs(
     senses: list[Sense], template: Template, inventory: Inventory, given: Mapping[str, str | None]
 ) -> list[list[Job]]:
     """The jobs of each verb. `given` has the nouns that flags fix, which a verb set's cells override."""
-    _, gaps = mark_nouns(template, template.grammar, lambda _: True)
-    noun_slots = {gap.slot for gap in gaps.values()}
+    fixable = noun_slots(template)
+    names = [
+        name for name in dict.fromkeys([*SLOT_COLUMNS, *template.slots]) if name in (*SLOT_COLUMNS, *fixable)
+    ]
     verbs: dict[str, list[Sense]] = {}
     for sense in senses:
         verbs.setdefault(sense.phrase, []).append(sense)
 
     def job(sense: Sense) -> Job:
-        names = list(dict.fromkeys([*SLOT_COLUMNS, *template.slots]))
-        cells = {name: clean_noun(sense.columns.get(name) or given.get(name) or "") for name in names}
-        fixed = {name: text for name, text in cells.items() if text}
-        if template.frame == "passive" and "object" in fixed and "object" not in template.slots:
-            # The nouns of an active sentence keep their roles.
-            fixed = {
-                {"subject": "agent", "object": "subject"}.get(name, name): text
-                for name, text in fixed.items()
-            }
-        for name in fixed.keys() - noun_slots:
+        cells = {name: sense.columns.get(name) or given.get(name) or "" for name in [*names, "agent"]}
+        fixed = _in_voice({name: clean_noun(text) for name, text in cells.items() if text.strip()}, template)
+        for name in fixed.keys() - fixable:
             raise StimgenError(
                 f"The {name} of {sense.id} is given as '{fixed[name]}', "
                 f"but the grammar {template.path.stem} has no slot '{name}' with a NOUN in it."
@@ -102,6 +97,18 @@ def search_jobs(
         )
 
     return [[job(sense) for sense in group] for group in verbs.values()]
+
+
+def _in_voice(fixed: dict[str, str], template: Template) -> dict[str, str]:
+    """Nouns keep their roles when they go from the active into the passive, or back."""
+    renamed = {}
+    if template.frame == "passive" and "object" in fixed and "object" not in template.slots:
+        renamed = {"subject": "agent", "object": "subject"}
+    elif "agent" in fixed and "agent" not in template.slots:
+        if "object" in fixed:  # Then it is just a column of the user's.
+            return {name: text for name, text in fixed.items() if name != "agent"}
+        renamed = {"agent": "subject", "subject": "object"}
+    return {renamed.get(name, name): text for name, text in fixed.items()}
 
 
 def _misfit(sense: Sense, template: Template) -> Misfit | None:

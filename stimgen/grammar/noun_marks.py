@@ -54,3 +54,10 @@ def mark_nouns(
                 Rule(copies[name, slot], tuple(copy(each, slot) for each in rule.right), rule.weight)
             )
     return replace(grammar, start=str(start), rules=tuple(rules)), {code: gap for gap, code in codes.items()}
+
+
+def noun_slots(template: Template) -> set[str]:
+    """The slots that have a noun, and no open words beside it as a clause has."""
+    grammar, gaps = mark_nouns(template, template.grammar, lambda _: True)
+    names = {rule.left for rule in grammar.rules}
+    return {gap.slot for gap in gaps.values() if gap.slot and f"WORD__{gap.slot}" not in names}

@@ -20,7 +20,8 @@ def misfit(sense: Sense, frame: str | None, slots: Mapping[str, tuple[str, ...]]
         listed = frame in sense.frames or (frame == "passive" and "transitive" in sense.frames)
         if not listed:
             return Misfit(f"its verb set lists it as {', '.join(sense.frames)} only", certain=True)
-        return None
+        if not any(use.frame == frame for use in sense.uses):
+            return None
     if not sense.propbank_gloss:
         return None
     if frame and sense.id.endswith(".LV"):

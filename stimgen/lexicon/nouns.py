@@ -3,12 +3,14 @@
 import os
 import re
 from collections.abc import Iterable
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from stimgen.defaults import Nouns
 from stimgen.errors import StimgenError
+from stimgen.lexicon.offensive import is_offensive
 from stimgen.lexicon.words import zipf
 from stimgen.resources import PathLike
 from stimgen.tables.reading import read_words
@@ -70,30 +72,45 @@ def clean_noun(text: str) -> str:
     return text.lower() if text.lower() in lexicon() else text
 
 
-class NounPool(NamedTuple):
+@dataclass(frozen=True)
+class NounPool:
     """What `Nouns` comes to."""
 
-    nouns: tuple[Noun, ...] | None  # None for open slots.
-    listed: bool  # The nouns are the user's own.
-    banned: frozenset[str]  # Lemmas that the model may not write anywhere.
-    min_frequency: float
+    settings: Nouns
+    excluded: frozenset[str]  # Lemmas.
+    listed: tuple[Noun, ...]  # The user's own nouns, if any.
+
+    @cached_property
+    def nouns(self) -> tuple[Noun, ...]:
+        """None at all if the slots are open."""
+        if self.settings.words == "open":
+            return ()
+        return tuple(
+            each
+            for each in (lexicon().values() if self.settings.words is None else self.listed)
+            if each.zipf >= self.settings.min_frequency
+            and each.lemma not in self.excluded
+            and (self.listed or self.settings.allow_offensive or not each.offensive)
+        )
+
+    def allows(self, word: str) -> bool:
+        """For a word that an open slot let through."""
+        parts = [noun(part) for part in re.split("['’-]", word) if part]
+        offensive = any(part.offensive or is_offensive(part.text) for part in parts)
+        return (
+            (self.settings.allow_offensive or not offensive)
+            and self.excluded.isdisjoint(part.lemma for part in parts)
+            and zipf(word) >= self.settings.min_frequency
+        )
 
 
 def noun_pool(settings: Nouns) -> NounPool:
-    excluded = {lemma_of(word) for word in _words(settings.exclude or ())}
-    offensive = set() if settings.allow_offensive else {n.lemma for n in lexicon().values() if n.offensive}
-    if settings.words == "open":
-        return NounPool(None, False, frozenset(excluded | offensive), settings.min_frequency)
-    if settings.words is None:
-        listed = list(lexicon().values())
-    else:
-        listed = [noun(word) for word in dict.fromkeys(_words(settings.words))]
-        offensive -= {each.lemma for each in listed}  # The user asked for these.
-    banned = frozenset(excluded | offensive)
-    nouns = tuple(each for each in listed if each.lemma not in banned and each.zipf >= settings.min_frequency)
-    if not nouns:
+    listed = [] if settings.words is None or settings.words == "open" else _words(settings.words)
+    excluded = frozenset(map(lemma_of, _words(settings.exclude or ())))
+    pool = NounPool(settings, excluded, tuple(map(noun, dict.fromkeys(listed))))
+    if settings != Nouns() and settings.words != "open" and not pool.nouns:
         raise StimgenError("No noun is left: the list is empty, or all of it is excluded or too rare.")
-    return NounPool(nouns, settings.words is not None, banned, settings.min_frequency)
+    return pool
 
 
 def list_file(source: PathLike | Iterable[str] | None) -> Path | None:

@@ -37,6 +37,12 @@ class Sense:
     def phrase(self) -> str:
         return f"{self.verb} {self.particle}".strip()
 
+    def own_forms(self) -> dict[str, str]:
+        """The cells that a table needs, besides the verb and the id, to give these forms again."""
+        particle = "" if split_verb(self.id.rpartition(".")[0])[1] == self.particle else self.particle
+        cells = {"particle": particle, "past": self.past, "participle": self.participle}
+        return {column: cell for column, cell in cells.items() if cell}
+
     def forms(self, *, with_particle: bool = True) -> dict[str, str]:
         forms = verb_forms(
             self.verb, gloss=self.gloss, particle=self.particle, past=self.past, participle=self.participle

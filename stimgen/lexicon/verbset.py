@@ -1,4 +1,4 @@
-"""Verb sets: tables with `verb`, and optionally `sense`, `gloss`, `past`, `participle` and `frames`."""
+"""Verb sets: tables whose rows name verbs or senses."""
 
 import re
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from stimgen.lexicon.sense import FRAMES, Sense, clean_sense_id, split_verb
 from stimgen.resources import PathLike, digest, resolve
 from stimgen.tables.reading import table_from
 
-COLUMNS = ("verb", "sense", "gloss", "past", "participle", "frames")
+COLUMNS = ("verb", "sense", "gloss", "particle", "past", "participle", "frames")
 MAX_CELL_LENGTH = 2_000
 
 
@@ -19,6 +19,8 @@ def read_verbset(verbset: PathLike | pd.DataFrame, slots: Sequence[str] = ()) ->
     """The rows as they stand. One with no id and no gloss stands for each sense of its verb."""
     source = verbset if isinstance(verbset, pd.DataFrame) else resolve("verb set", verbset)
     table, name, _ = table_from(source, required="verb", known=(*COLUMNS, *slots))
+    if "flags" in table:  # A stimulus table, whose spares are no part of the set.
+        table = table[~table["flags"].str.contains(r"\bspare\b")]
     if table.empty:
         raise StimgenError(f"{name} has no verbs.")
     senses = []
@@ -34,7 +36,10 @@ def sense_from_row(row: dict[str, str]) -> Sense:
     cells = {column: " ".join(row.get(column, "").split()) for column in COLUMNS}
     if any(len(cell) > MAX_CELL_LENGTH for cell in cells.values()):
         raise StimgenError(f"A verb, sense or gloss may have {MAX_CELL_LENGTH:,} characters at most.")
-    sense_id = clean_sense_id(cells["sense"], cells["verb"].replace("_", " "))
+    own_label = cells["gloss"] and cells["sense"].isdigit()
+    sense_id = (
+        cells["sense"] if own_label else clean_sense_id(cells["sense"], cells["verb"].replace("_", " "))
+    )
     named = split_verb(sense_id.rpartition(".")[0])
     verb, particle = split_verb(cells["verb"]) if cells["verb"] else named
     if not verb:
@@ -47,7 +52,7 @@ def sense_from_row(row: dict[str, str]) -> Sense:
         verb,
         sense_id,
         cells["gloss"],
-        particle or (named[1] if named[0] == verb else ""),
+        particle or cells["particle"].lower() or (named[1] if named[0] == verb else ""),
         cells["past"].lower(),
         cells["participle"].lower(),
         frames,

@@ -34,9 +34,12 @@ class Prompt:
         return Prompt(self.path, before), Prompt(self.path, after) if found else None
 
     def fill(self, values: Mapping[str, str]) -> str:
-        """A line with a placeholder that has no value is left out."""
-        lines = [line for line in self.text.split("\n") if all(map(values.get, _PLACEHOLDER.findall(line)))]
-        return _PLACEHOLDER.sub(lambda name: values[name[1]], "\n".join(lines)).rstrip()
+        """A line whose placeholders are all empty is left out."""
+        names = {line: _PLACEHOLDER.findall(line) for line in self.text.split("\n")}
+        lines = [
+            line for line in self.text.split("\n") if not names[line] or any(map(values.get, names[line]))
+        ]
+        return _PLACEHOLDER.sub(lambda name: values.get(name[1], ""), "\n".join(lines)).rstrip()
 
 
 def sense_values(sense: Sense) -> dict[str, str]:

@@ -12,7 +12,7 @@ from stimgen.lm.loading import check_hardware, load_model
 from stimgen.lm.protocol import LanguageModel
 from stimgen.lm.store import ModelFile, find_model
 from stimgen.progress import track
-from stimgen.rank.ratings import CALIBRATION_FORMAT, FALLBACK_FILE, SCALES, predict, read_calibration
+from stimgen.rank.ratings import CALIBRATION_FORMAT, SCALES, predict, shipped_calibration
 from stimgen.rank.signals import GENERAL_SIGNALS, Probes, SignalReader
 from stimgen.resources import PathLike, digest, write_json
 from stimgen.tables.checkpoint import Checkpoint
@@ -47,14 +47,14 @@ def calibrate(
     check_output(target := Path(output).expanduser(), [source] if source else [], suffixes=(".json",))
     file = find_model(model)
     checkpoint = Checkpoint(target, [__version__, file.sha256])
+    loaded, shipped = load_model(file, threads=threads, gpu_layers=gpu_layers), shipped_calibration(file)
     probes, signals = read_signals(
-        load_model(file, threads=threads, gpu_layers=gpu_layers), list(means.index), checkpoint
+        loaded, list(means.index), checkpoint, shipped.probes if shipped.complete else None
     )
 
-    # A scale with no ratings keeps the weights that serve any model.
-    padding = (0, sum(map(len, probes)))
+    # A scale with no ratings keeps its shipped weights.
     weights = {
-        each: np.pad(general, padding) for each, general in read_calibration(FALLBACK_FILE).weights.items()
+        each: np.pad(old, (0, 1 + signals.shape[1] - len(old))) for each, old in shipped.weights.items()
     }
     report = []
     for each in means.columns.intersection(SCALES):
@@ -62,7 +62,7 @@ def calibrate(
         weights[each] = fit(signals[rated], means[each][rated])
         held_out = cross_validated(signals[rated], means[each][rated], means["verb"][rated])
         report.append((each, rated.sum(), round(held_out.corr(means[each][rated], method="spearman"), 3)))
-    write_calibration(target, file, probes, weights)
+    write_calibration(target, file, probes, weights, complete=shipped.complete or len(report) == len(SCALES))
     checkpoint.remove()
     return pd.DataFrame(report, columns=["scale", "sentences", "spearman"])
 
@@ -97,11 +97,11 @@ def mean_ratings(table: pd.DataFrame, name: str, scale: tuple[float, float]) -> 
 
 
 def read_signals(
-    model: LanguageModel, sentences: Sequence[str], checkpoint: Checkpoint
+    model: LanguageModel, sentences: Sequence[str], checkpoint: Checkpoint, probes: Probes | None = None
 ) -> tuple[Probes, np.ndarray]:
     reader = SignalReader(model)
     with model.request([reader.stem]):
-        probes = reader.likeliest_probes(sentences[:: max(1, len(sentences) // 16)], PROBE_COUNTS)
+        probes = probes or reader.likeliest_probes(sentences[:: max(1, len(sentences) // 16)], PROBE_COUNTS)
     rows = []
     for start in track(range(0, len(sentences), SENTENCES_AT_ONCE), "Reading sentences", "batch"):
         batch = sentences[start : start + SENTENCES_AT_ONCE]
@@ -137,12 +137,13 @@ def cross_validated(signals: np.ndarray, ratings: pd.Series, groups: pd.Series) 
 
 
 def write_calibration(
-    path: Path, model: ModelFile | None, probes: Probes, weights: Mapping[str, np.ndarray]
+    path: Path, model: ModelFile | None, probes: Probes, weights: Mapping[str, np.ndarray], *, complete: bool
 ) -> None:
     fitted = {
         "format_version": CALIBRATION_FORMAT,
         "sha256": model and model.sha256,
         "repository": model and model.repository,
+        "complete": complete,
         "signals": ["intercept", *GENERAL_SIGNALS],
         "probes": probes,
         "weights": {

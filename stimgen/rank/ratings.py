@@ -27,6 +27,7 @@ class Calibration:
     path: Path
     sha256: str | None  # Of the model that it was fitted for; None in the fallback.
     repository: str | None
+    complete: bool  # Whether both scales were fitted for that model.
     probes: Probes
     weights: dict[str, np.ndarray]  # For each scale: the intercept, then one for each signal.
 
@@ -39,27 +40,38 @@ def read_calibration(path: Path) -> Calibration:
         after_word, after_stop = ([int(token) for token in group] for group in fitted["probes"])
         size = 1 + len(GENERAL_SIGNALS) + len(after_word) + len(after_stop)
         weights = {scale: np.array(fitted["weights"][scale], dtype=float).reshape(size) for scale in SCALES}
-        return Calibration(path, fitted["sha256"], fitted["repository"], (after_word, after_stop), weights)
+        return Calibration(
+            path,
+            fitted["sha256"],
+            fitted["repository"],
+            fitted["complete"],
+            (after_word, after_stop),
+            weights,
+        )
     except (ValueError, KeyError, TypeError, RecursionError, FileNotFoundError):
         raise StimgenError(f"{path} is missing, or is not a file that `stimgen calibrate` wrote.") from None
 
 
-def calibration_for(model: ModelFile, file: PathLike | None = None) -> Calibration:
-    def fits(calibration: Calibration) -> bool:
-        return calibration.sha256 == model.sha256 or (model.repository or "") == calibration.repository
+def shipped_calibration(model: ModelFile) -> Calibration:
+    """The one for this model, or else the fallback."""
+    for shipped in map(read_calibration, sorted(FITTED.glob("ratings-*.json"))):
+        if shipped.sha256 == model.sha256 or (model.repository and shipped.repository == model.repository):
+            return shipped
+    return read_calibration(FALLBACK_FILE)
 
+
+def calibration_for(model: ModelFile, file: PathLike | None = None) -> Calibration:
     if file is not None:
         own = read_calibration(Path(file).expanduser())
         if own.sha256 != model.sha256:
             raise StimgenError(f"{file} was fitted for another model than {model.name}.")
         return own
-    for shipped in map(read_calibration, sorted(FITTED.glob("ratings-*.json"))):
-        if fits(shipped):
-            return shipped
-    log.warning(
-        "Ratings are uncalibrated for %s. `stimgen calibrate` fits them on your own data.", model.name
-    )
-    return read_calibration(FALLBACK_FILE)
+    shipped = shipped_calibration(model)
+    if not shipped.complete:
+        log.warning(
+            "Ratings are uncalibrated for %s. `stimgen calibrate` fits them on your data.", model.name
+        )
+    return shipped
 
 
 class Rater:
@@ -67,7 +79,7 @@ class Rater:
         self._reader = SignalReader(model)
         self._calibration = calibration
         self.stem = self._reader.stem
-        self.calibrated = calibration.sha256 is not None
+        self.calibrated = calibration.complete
 
     def rate(self, sentences: Sequence[str]) -> dict[str, np.ndarray]:
         signals = self._reader.read(sentences, self._calibration.probes)

@@ -3,6 +3,7 @@
 import logging
 import math
 from collections import Counter
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,10 +11,10 @@ import pandas as pd
 
 from stimgen.defaults import DEFAULT_MODEL
 from stimgen.errors import StimgenError
+from stimgen.lexicon.clause import arguments
 from stimgen.lexicon.inventory import Inventory
 from stimgen.lexicon.sense import Sense
 from stimgen.lexicon.verbset import COLUMNS, sense_from_row
-from stimgen.lexicon.words import arguments
 from stimgen.lm.embedding import embedder_record, load_embedder
 from stimgen.lm.loading import check_hardware, load_model
 from stimgen.lm.protocol import LanguageModel
@@ -34,6 +35,7 @@ from stimgen.version import __version__
 log = logging.getLogger(__name__)
 
 SENTENCES_AT_ONCE = 32
+WORD_COLUMNS = ("word_position", "word", "word_surprisal")
 NO_VERB = "verb-not-found"
 
 
@@ -105,11 +107,11 @@ def _items(table: pd.DataFrame, name: str) -> dict[int, Item]:
     if not named:
         return items
     inventory, senses, problems = Inventory(), {}, Counter[str]()
-    for cells, count in Counter(named.values()).items():
+    for cells, rows in Counter(named.values()).items():
         try:
             senses[cells] = inventory.resolve(sense_from_row(dict(zip(COLUMNS, cells, strict=True))))[0]
         except StimgenError as error:
-            problems[str(error)] += count
+            problems[str(error)] += rows
     if problems:
         log.warning(
             "%d rows of %s get no sense_fit. The first reason: %s",
@@ -171,10 +173,12 @@ def _with_scores(
     result = original.reset_index(drop=True) if original is text else original.copy()
     found = [scores.get(number, {}) for number in numbers]
     scored_before = all(column in result for column in SCORE_COLUMNS)
+    for column in [*(() if scored_before else SCORE_COLUMNS), *(WORD_COLUMNS if by_word else ())]:
+        if column in result:
+            kept = next(name for depth in count(1) if (name := "input_" * depth + column) not in result)
+            log.warning("The table's own %s is kept as %s.", column, kept)
+            result = result.rename(columns={column: kept})
     for column in SCORE_COLUMNS:
-        if column in result and not scored_before:  # These may be human ratings.
-            log.warning("The table's own %s is kept as input_%s.", column, column)
-            result = result.rename(columns={column: f"input_{column}"})
         result[column] = pd.Series([row.get(column) for row in found], dtype=float).to_numpy()
     old_flags = text.get("flags", {})
     result["flags"] = [
@@ -191,7 +195,7 @@ def _with_scores(
         word=words,
         word_surprisal=[row.get("words", []) for row in found],
     )
-    exploded = result.explode(["word_position", "word", "word_surprisal"], ignore_index=original is text)
+    exploded = result.explode(list(WORD_COLUMNS), ignore_index=original is text)
     return exploded.astype({"word_position": "Int64", "word_surprisal": float})
 
 

@@ -13,9 +13,10 @@ from typing import NamedTuple
 import numpy as np
 
 from stimgen.errors import StimgenError
+from stimgen.lexicon.clause import Arguments, arguments
 from stimgen.lexicon.nouns import lexicon
 from stimgen.lexicon.sense import Sense
-from stimgen.lexicon.words import FUNCTION_WORDS, Arguments, arguments
+from stimgen.lexicon.words import FUNCTION_WORDS
 from stimgen.lm.prompt import SENSE_PLACEHOLDERS, load_prompt, sense_values
 from stimgen.lm.protocol import Embedder, LanguageModel, Query
 from stimgen.resources import shipped

@@ -57,7 +57,9 @@ def check_sentences(table: pd.DataFrame, name: str) -> None:
 def read_words(path: Path, *, column: str) -> list[str]:
     """A table's column of that name, or else a plain list with a word in each line or cell."""
     for name in (column, f"{column}s", "word", "words"):
-        if _header_at(lines := _lines(path, name), name) is not None:
+        lines = [line for line in _lines(path, name) if any(line[1])]
+        # In a plain list, only the first line can be a header: further down, "word" is a word.
+        if (at := _header_at(lines, name)) is not None and (at == 0 or len(lines[at][1]) > 1):
             return list(_table(lines, str(path), name, ())[name])
     cells = [cell.strip() for _, row in lines for field in row for cell in re.split("[\t;]", field)]
     if any(re.fullmatch(r"[\d.]+", cell) for cell in cells):
@@ -162,6 +164,9 @@ def _table(lines: list[Line], name: str, required: str, known: Collection[str]) 
         if column and header.count(column) > 1:
             raise StimgenError(f"{name} has two columns named '{column}'.")
     width = max(at for at, column in enumerate(header) if column) + 1
+    for at in range(1, width):
+        if not header[at] and any("".join(cells[at : at + 1]).strip() for _, cells in lines[start + 1 :]):
+            header[at] = f"column_{at + 1}"
     rows = {}
     for number, cells in lines[start + 1 :]:
         if any(cell.strip() for cell in cells[width:]):
@@ -169,7 +174,7 @@ def _table(lines: list[Line], name: str, required: str, known: Collection[str]) 
                 f"{name}, row {number} has more cells than the header. "
                 "Put double quotes around a cell that holds the separator."
             )
-        # A column with no name is the row index that R and pandas write.
+        # A first column with no name is the row index that R and pandas write.
         row = {column: cell.strip() for column, cell in zip(header, cells, strict=False) if column}
         if any(row.values()):
             rows[number] = [row.get(column, "") for column in header if column]
