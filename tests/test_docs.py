@@ -1,0 +1,36 @@
+import inspect
+import re
+import shlex
+from pathlib import Path
+
+import stimgen
+from toys import parser, verdict
+
+ROOT = Path(__file__).parents[1]
+
+
+def blocks(page, language):
+    return re.findall(rf"(?s)```{language}\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"))
+
+
+def test_the_grammar_guide_prints_what_it_says(cli, write):
+    write("locative.lark", blocks("docs/grammars.md", "lark")[0])
+    command, printed = blocks("docs/grammars.md", "console")[0].split("\n", 1)
+    assert cli(*shlex.split(command)[2:], status=1).stdout == printed
+    weighted = parser(blocks("docs/grammars.md", "pcfg")[0], ".pcfg")
+    assert verdict(weighted, "The boy hit some balls.") == "accepted"
+
+
+def test_the_python_page_has_each_public_name_and_argument():
+    page = (ROOT / "docs/python.md").read_text(encoding="utf-8")
+    for name in set(stimgen.__all__) - {"__version__"}:
+        assert f"`{name}" in page
+        if inspect.isfunction(function := getattr(stimgen, name)):
+            listed = re.search(rf"\| `{name}\((.*?)\)`", page)[1]
+            assert re.findall(r"\w+", listed) == list(inspect.signature(function).parameters)
+
+
+def test_links_lead_somewhere():
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8")):
+            assert (page.parent / target).exists(), (page.name, target)
