@@ -194,3 +194,7 @@ def test_real_propbank(shared_data, monkeypatch):
     pasts = [senses[sense].forms()["past"] for sense in ("turn_over.12", "write.01", "hang.01", "hang.07")]
     assert pasts == ["turned over", "wrote", "hung", "hanged"]
     assert len(select(verbset="cao-96")[0]) == 197
+
+
+def test_an_id_does_not_depend_on_how_accents_are_encoded():
+    assert list(select(verb="zap", gloss="caf\u00e9")[0]) == list(select(verb="zap", gloss="cafe\u0301")[0])

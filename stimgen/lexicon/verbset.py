@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from unicodedata import normalize
 
 import pandas as pd
 
@@ -33,7 +34,7 @@ def read_verbset(verbset: PathLike | pd.DataFrame, slots: Sequence[str] = ()) ->
 
 
 def sense_from_row(row: dict[str, str]) -> Sense:
-    cells = {column: " ".join(row.get(column, "").split()) for column in COLUMNS}
+    cells = {column: normalize("NFC", " ".join(row.get(column, "").split())) for column in COLUMNS}
     if any(len(cell) > MAX_CELL_LENGTH for cell in cells.values()):
         raise StimgenError(f"A verb, sense or gloss may have {MAX_CELL_LENGTH:,} characters at most.")
     own_label = cells["gloss"] and cells["sense"].isdigit()
