@@ -8,7 +8,7 @@ import sys
 
 from llama_cpp import Llama, LlamaGrammar
 
-from stimgen.lm.llama import default_threads
+from stimgen.defaults import default_threads
 
 DISTINCT, KEPT, SEEDS = 10, 4, range(42, 142)
 

@@ -1,4 +1,4 @@
-"""Build stimgen/lexicon/nouns.tsv from wordfreq and WordNet 3.0.
+"""Build nouns.tsv and compounds.txt of stimgen/lexicon from wordfreq and WordNet 3.0.
 
 Usage: python scripts/build_nouns.py WORDNET_FOLDER    (Debian's wordnet-base: /usr/share/wordnet)
 """
@@ -13,7 +13,7 @@ from typing import NamedTuple
 import lemminflect
 from wordfreq import top_n_list, zipf_frequency
 
-from stimgen.lexicon.nouns import LEXICON_FILE, looks_plural
+from stimgen.lexicon.nouns import COMPOUNDS_FILE, LEXICON_FILE, looks_plural
 from stimgen.lexicon.offensive import is_offensive
 from stimgen.lexicon.words import FUNCTION_WORDS
 
@@ -33,6 +33,7 @@ class Synset(NamedTuple):
     words: list[str]
     file: int
     usages: list[str]  # Offsets of its usage domains.
+    hypernyms: list[str]
 
 
 def records(path: Path) -> Iterator[list[str]]:
@@ -45,6 +46,7 @@ def read_synsets(folder: Path) -> dict[str, Synset]:
             fields[4 : 4 + 2 * int(fields[3], 16) : 2],
             int(fields[1]),
             [fields[at + 1] for at, field in enumerate(fields) if field == ";u"],
+            [fields[at + 1] for at, field in enumerate(fields) if field == "@"],
         )
         for fields in records(folder / "data.noun")
     }
@@ -57,6 +59,22 @@ def tag_counts(folder: Path) -> dict[str, Counter[str]]:
         word, code = key.split("%")
         counts[word][{"1": "noun", "2": "verb"}.get(code[0], "modifier")] += int(count)
     return counts
+
+
+def fixed_compounds(synsets: dict[str, Synset], heads: set[str]) -> list[str]:
+    """Two-word nouns that are, in no sense, a kind of their last word."""
+
+    def kinds(synset: Synset) -> set[str]:
+        return {*synset.words, *(word for offset in synset.hypernyms for word in kinds(synsets[offset]))}
+
+    is_kind: dict[str, bool] = defaultdict(bool)
+    for synset in synsets.values():
+        for word in synset.words:
+            modifier, _, head = word.partition("_")
+            is_word = modifier.isalpha() and modifier.islower() and modifier not in FUNCTION_WORDS
+            if head in heads and is_word and zipf_frequency(modifier, "en") >= 3:
+                is_kind[f"{modifier} {head}"] |= head in kinds(synset)
+    return sorted(compound for compound, plain in is_kind.items() if not plain)
 
 
 def main(folder: Path) -> None:
@@ -89,6 +107,8 @@ def main(folder: Path) -> None:
         print("noun", "lemma", "plural", "animate", "offensive", "zipf", sep="\t", file=file)
         for noun, (lemma, *marks) in sorted(rows.items()):
             print(noun, lemma, *map(int, marks), zipf_frequency(noun, "en"), sep="\t", file=file)
+    compounds = fixed_compounds(synsets, {lemma for lemma, *_ in rows.values()})
+    COMPOUNDS_FILE.write_text("\n".join(compounds) + "\n", encoding="utf-8", newline="\n")
     print(f"{len(rows):,} nouns, {sum(row[3] for row in rows.values())} of them marked as offensive.")
 
 

@@ -12,11 +12,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from stimgen.lm.embedding import load_embedder
 from stimgen.lm.loading import load_model
 from stimgen.lm.store import find_model
 from stimgen.rank.calibration import cross_validated, fit, read_signals, write_calibration
 from stimgen.rank.ratings import FALLBACK_FILE, FITTED, SCALES
-from stimgen.rank.signals import GENERAL_SIGNALS
+from stimgen.rank.signals import SHARED_SIGNAL_COUNT
 from stimgen.resources import cache_folder
 from stimgen.tables.checkpoint import Checkpoint
 
@@ -57,12 +58,12 @@ def main(folder: Path, presets: list[str]) -> None:
     for preset in presets:
         file = find_model(preset)
         checkpoint = Checkpoint(cache_folder("signals", preset), file.sha256)
-        probes, signals = read_signals(load_model(file), list(means.index), checkpoint)
+        probes, signals = read_signals(load_model(file), load_embedder(), list(means.index), checkpoint)
         weights = {scale: fit(signals, means[scale]) for scale in SCALES}
         write_calibration(FITTED / f"ratings-{preset}.json", file, probes, weights, complete=True)
-        general.append(signals[:, : len(GENERAL_SIGNALS)])
+        general.append(signals[:, :SHARED_SIGNAL_COUNT])
         report(preset, signals, means)
-        report(f"{preset}, general signals only", general[-1], means)
+        report(f"{preset}, without probes", general[-1], means)
     pooled = {scale: fit(np.vstack(general), pd.concat([means[scale]] * len(general))) for scale in SCALES}
     write_calibration(FALLBACK_FILE, None, ([], []), pooled, complete=False)
 

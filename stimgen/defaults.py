@@ -7,15 +7,25 @@ from dataclasses import dataclass
 from stimgen.errors import check_range
 
 METHODS = ("search", "paper")
+RANKINGS = ("typicality", "surprisal")
+CORPUS_FORMATS = ("text", "csv", "jsonl", "conllu")
+SPACY_MODEL = "en_core_web_sm"
 DEFAULT_MODEL = "smollm2-1.7b"
-EMBEDDER = "Xenova/all-MiniLM-L6-v2"
+EMBEDDER = "sentence-transformers/all-mpnet-base-v2"
 PRESETS = {
     "smollm2-1.7b": "HuggingFaceTB/SmolLM2-1.7B-Instruct",
     "smollm2-360m": "HuggingFaceTB/SmolLM2-360M-Instruct",
     "smollm2-135m": "HuggingFaceTB/SmolLM2-135M-Instruct",
+    "gpt2": "openai-community/gpt2",
     "llama-2-13b": "TheBloke/Llama-2-13B-GGUF:llama-2-13b.Q5_K_M.gguf",
     "llama-2-13b-chat": "TheBloke/Llama-2-13B-chat-GGUF:llama-2-13b-chat.Q5_K_M.gguf",
 }
+
+
+def default_threads() -> int:
+    """Every core of a small machine; half of a large one, where the rest are mostly hyperthreads."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return max(min(cores, 4), cores // 2)
 
 
 @dataclass(frozen=True, kw_only=True)

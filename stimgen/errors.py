@@ -1,7 +1,7 @@
 """The errors that stimgen raises on purpose."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from numbers import Integral
 
 
@@ -43,3 +43,8 @@ def check_range(name: str, value: float, least: float, most: float, *, whole: bo
     if not least <= value <= most or (whole and not isinstance(value, Integral)):
         kind = "a whole number" if whole else "a number"
         raise StimgenError(f"{name} must be {kind} from {least:,} to {most:,}, not {value}.")
+
+
+def check_choice(name: str, value: str, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise StimgenError(f"The {name} must be one of: {', '.join(choices)}.")

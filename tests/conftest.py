@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, settings
 
 import stimgen
 from stimgen.cli import main
-from stimgen.lm.embedding import find_embedder
+from stimgen.lm.embedding import find_embedder, load_embedder
 from stimgen.lm.loading import load_model
 from stimgen.lm.store import find_model
 from stimgen.resources import cache_folder
@@ -59,9 +59,15 @@ def embedder_folder():
 
 
 @pytest.fixture
-def real(small_model, embedder_folder, monkeypatch):
-    """Keyword arguments for the real small model, with the embedder taken from the user's cache."""
+def embedder(embedder_folder, monkeypatch):
+    """The real one, from the user's cache."""
     monkeypatch.setattr("stimgen.lm.embedding.find_embedder", lambda: embedder_folder)
+    return load_embedder()
+
+
+@pytest.fixture
+def real(small_model, embedder):
+    """Keyword arguments for the real small model."""
     return {"model": small_model}
 
 

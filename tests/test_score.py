@@ -74,7 +74,7 @@ def test_a_dataframe_keeps_its_index_and_types(real):
 
 
 @pytest.mark.parametrize("model", ["small_model", "tiny_llama2"])
-def test_word_surprisals_add_up(request, small_model, tiny_llama2, model):
+def test_word_surprisals_add_up(request, embedder, small_model, tiny_llama2, model):
     sentence = "The naïve  ornithologist, alas, left."
     table = stimgen.score(
         pd.DataFrame({"sentence": [sentence]}), by_word=True, model=request.getfixturevalue(model)
@@ -98,7 +98,7 @@ def test_a_bad_table_is_refused(cli, write, content, problem):
     assert problem in cli("score", write("bad.csv", content), "--model", "missing", status=1).stderr
 
 
-def test_calibrating_on_a_users_ratings(cli, small_model, tiny_llama2):
+def test_calibrating_on_a_users_ratings(cli, embedder, small_model, tiny_llama2):
     people, things = "cook farmer nurse pilot judge child".split(), "rope box stone chair bucket".split()
     # A lab whose raters find it typical for things to lift people.
     rows = [(f"The {a} lifted the {b}.", 2) for a in people for b in things]
@@ -118,7 +118,7 @@ def test_calibrating_on_a_users_ratings(cli, small_model, tiny_llama2):
         stimgen.score(new, model=small_model, calibration="lab.json")
 
 
-def test_by_word_keeps_a_column_named_word(tiny_llama2):
+def test_by_word_keeps_a_column_named_word(embedder, tiny_llama2):
     table = stimgen.score(
         pd.DataFrame({"sentence": ["It fell."], "word": "fell"}), by_word=True, model=tiny_llama2
     )

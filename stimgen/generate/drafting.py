@@ -15,13 +15,17 @@ from stimgen.grammar.template import Template
 from stimgen.lexicon.nouns import Noun, NounPool, lemma_of, noun
 from stimgen.lexicon.words import FUNCTION_WORDS, share_stem, words_of
 from stimgen.lm.prompt import Prompt, sense_values
-from stimgen.lm.protocol import LanguageModel, Tokens
+from stimgen.lm.protocol import LanguageModel, Query, Tokens
 from stimgen.rank.sense_fit import SenseJudge, unglossed
 from stimgen.rank.surprisal import token_logprobs
 from stimgen.tables.stimuli import SLOT_COLUMNS
 
-# The weight of "this sense and not a rival" against plain likelihood, in proposing and in keeping objects.
-PROPOSAL_CONTRAST, KEEPING_CONTRAST = 0.7, 1.5
+# An object's promise is its log-probability under the sense's prompt, adjusted by these weights, which
+# were set on model-labelled objects. Likeness to the gloss counts against it, given the same sense fit:
+# such nouns mostly repeat the gloss ("felt the belief").
+WITHOUT_GLOSS, LOG_SENSE_FIT, GLOSS_LIKENESS = -0.4, 2.0, -0.8
+LOGPROB_FLOOR = -16.0
+PROPOSALS_PER_OBJECT = 2.5
 EXTRA_OBJECTS = 4
 DRAFTS_PER_OBJECT = 4
 # Models copy these from glosses and roles, and they make an event no more concrete.
@@ -34,7 +38,7 @@ class Sentence(NamedTuple):
     text: str
     slots: dict[str, str]
     lemmas: frozenset[str]  # Of the nouns that the search chose, and not the user.
-    logprob: float  # Under the sense's prompt.
+    promise: float  # Its object's, against the best object's, plus the log-probability of the rest.
 
 
 class Drafter:
@@ -53,6 +57,7 @@ class Drafter:
         values = sense_values(job.sense)
         before, after = prompt.split("phrase")
         self._prompt = model.prompt_tokens(before.fill(values))
+        self._unglossed_prompt = model.prompt_tokens(before.fill(sense_values(unglossed(job.sense))))
         self._after_phrase = after and after.fill(values)
         self._past = values["past"]
         self._verb_forms = set(job.sense.forms(with_particle=False).values()) - {job.sense.particle}
@@ -86,34 +91,36 @@ class Drafter:
             if self._allows_open_words(draft, nouns):
                 nouns += [each.text for code, each in draft.nouns if gaps[code].slot not in fixed]
                 lemmas = frozenset(lemma_of(text.split()[-1]) for text in nouns) - FUNCTION_WORDS
-                logprob = head_starts[draft.start] + draft.score
-                groups[draft.start].append(Sentence(draft.sentence, slots, lemmas, logprob))
+                promise = head_starts[draft.start] + draft.score
+                groups[draft.start].append(Sentence(draft.sentence, slots, lemmas, promise))
         return [group for group in groups if group]
 
     def _objects(self, count: int) -> dict[Noun, float]:
-        """Nouns that are likely under this sense and not under its rivals, with their log-probabilities."""
+        """The most promising nouns, with their promise."""
         sense, rivals = self._job.sense, self._job.rivals
-        bias = None
-        if contrasted := [unglossed(sense)] if rivals is None else rivals:
-            expected = np.array([profile.objects for profile in self._judge.profiles([sense, *contrasted])])
-            bias = PROPOSAL_CONTRAST * (expected[0] - np.logaddexp.reduce(expected, axis=0))
         opening = self._model.tokenize(f" {self._past} the")
-        request = NounRequest(
-            self._prompt, opening, self._trie_for(None, " "), 2 * count, self._allows_noun, bias
-        )
-        nouns = [each for _, each in best_nouns(self._model, [request])[0]]
+        bias = np.zeros(len(self._model.vocabulary))
+        if rivals != []:
+            usual = Query(self._unglossed_prompt, opening, np.arange(len(bias)))
+            bias = WITHOUT_GLOSS * np.maximum(self._model.next_logprobs([usual])[0].logprobs, LOGPROB_FLOOR)
+        most = round(PROPOSALS_PER_OBJECT * count)
+        request = NounRequest(self._prompt, opening, self._trie_for(None, " "), most, self._allows_noun, bias)
+        promise = {each: score for score, each in best_nouns(self._model, [request])[0]}
+        if rivals != []:
+            texts = [f"They {self._past} the {each.text}." for each in promise]
+            gains = LOG_SENSE_FIT * np.log(self._judge.fit(sense, rivals, texts))
+            gains += GLOSS_LIKENESS * self._judge.gloss_likeness(sense, texts)
+            promise = {each: promise[each] + gain for each, gain in zip(promise, gains, strict=True)}
 
         # One token past the noun, which vetoes a noun that only begins a compound.
+        nouns = list(_best(promise, count + EXTRA_OBJECTS))
         lengths = [len(opening) + len(self._model.tokenize(f" {each.text}")) + 1 for each in nouns]
         pairs = [
             (self._prompt, self._phrase(each)[:length]) for each, length in zip(nouns, lengths, strict=True)
         ]
-        logprobs = np.array([values[len(opening) :].sum() for values in token_logprobs(self._model, pairs)])
-        fits = self._judge.fit(sense, rivals, [f"They {self._past} the {each.text}." for each in nouns])
-        best_of_lemma: dict[str, int] = {}
-        for at in np.argsort(-logprobs - KEEPING_CONTRAST * np.log(fits), kind="stable"):
-            best_of_lemma.setdefault(nouns[at].lemma, at)
-        return {nouns[at]: float(logprobs[at]) for at in list(best_of_lemma.values())[:count]}
+        vetoes = [values[-1] for values in token_logprobs(self._model, pairs)]
+        best = _best({each: promise[each] + veto for each, veto in zip(nouns, vetoes, strict=True)}, count)
+        return {each: float(score - max(best.values())) for each, score in best.items()}
 
     def _phrase(self, object: Noun) -> Tokens:
         return self._model.tokenize(f" {self._past} the {object.text}{self._after_phrase}")
@@ -134,3 +141,11 @@ class Drafter:
             and (FUNCTION_WORDS - self._template.words).isdisjoint(nouns)
             and len(set(nouns)) == len(nouns)
         )
+
+
+def _best(scores: dict[Noun, float], count: int) -> dict[Noun, float]:
+    """One form of each lemma."""
+    forms: dict[str, Noun] = {}
+    for each in sorted(scores, key=lambda each: -scores[each]):
+        forms.setdefault(each.lemma, each)
+    return {each: scores[each] for each in list(forms.values())[:count]}

@@ -7,22 +7,23 @@ from pathlib import Path
 import pandas as pd
 
 from stimgen.defaults import DEFAULT_MODEL, METHODS, Nouns, Sampling
-from stimgen.errors import StimgenError, check_range
+from stimgen.errors import StimgenError, check_choice, check_range
 from stimgen.generate.job import Job, Method
 from stimgen.generate.paper import PaperMethod
 from stimgen.generate.search import SearchMethod
-from stimgen.generate.selection import requested_rows, search_jobs, select_senses
+from stimgen.generate.selection import search_jobs, select_senses
 from stimgen.grammar.outline import outline
 from stimgen.grammar.template import Template, load_template
 from stimgen.lexicon.inventory import Inventory
 from stimgen.lexicon.nouns import list_file, noun_pool
+from stimgen.lexicon.verbset import requested_rows, verbset_file
 from stimgen.lm.embedding import embedder_record, load_embedder
 from stimgen.lm.loading import check_hardware, load_model
 from stimgen.lm.prompt import SENSE_PLACEHOLDERS, Prompt, load_prompt
 from stimgen.lm.store import find_model
 from stimgen.progress import track
 from stimgen.rank.ratings import Rater, calibration_for
-from stimgen.resources import PathLike, digest, resolve, shipped
+from stimgen.resources import PathLike, digest, shipped
 from stimgen.tables.checkpoint import Checkpoint
 from stimgen.tables.manifest import describe_files, library_versions
 from stimgen.tables.stimuli import RESERVED_COLUMNS, SLOT_COLUMNS, Row, stimulus_id, stimulus_table
@@ -80,9 +81,7 @@ def sample(
     files = {
         "grammar": template.path,
         "prompt": instruction.path,
-        "verbset": None
-        if verbset is None or isinstance(verbset, pd.DataFrame)
-        else resolve("verb set", verbset),
+        **verbset_file(verbset),
         "nouns": list_file(nouns.words),
         "exclude": list_file(nouns.exclude),
     }
@@ -104,8 +103,9 @@ def sample(
     if method == "search":
         fitted = calibration_for(model_file, calibration)
         inputs["calibration"] = fitted.path
+        embedder = load_embedder(threads)
         generator = SearchMethod(
-            loaded, load_embedder(), Rater(loaded, fitted), template, instruction, pool, n=n, spare=spare
+            loaded, embedder, Rater(loaded, embedder, fitted), template, instruction, pool, n=n, spare=spare
         )
         settings = {
             "spare": spare,
@@ -141,8 +141,7 @@ def sample(
 
 
 def _check_method(method: str, has_paper_options: bool, has_search_options: bool) -> None:
-    if method not in METHODS:
-        raise StimgenError(f"The method must be one of: {', '.join(METHODS)}.")
+    check_choice("method", method, METHODS)
     if method == "search" and has_paper_options:
         raise StimgenError("The sampler's settings, such as --temperature, need --method paper.")
     if method == "paper" and has_search_options:
@@ -186,15 +185,13 @@ def _stimuli(results: list[tuple[Job, list[Row]]], method: str, template: Templa
         if len(found) < (1 if all_fixed else n):
             log.warning("%s has only %d of %d sentences. %s", sense.id, len(found), n, ADVICE[method])
         about = {"verb": sense.verb, "sense": sense.id, "gloss": sense.gloss, "source": method}
-        columns = {f"verbset_{name}" if name in taken else name: cell for name, cell in sense.columns.items()}
-        columns |= sense.own_forms()
         stimuli += [
             {
                 "id": stimulus_id(sense.verb, sense.id, str(row["sentence"])),
                 **about,
                 "rank": rank,
                 **row,
-                **columns,
+                **sense.passed_on(taken),
             }
             for rank, row in enumerate(found, 1)
         ]

@@ -10,13 +10,15 @@ from stimgen.grammar.template import Template
 from stimgen.lexicon.nouns import NounPool
 from stimgen.lexicon.words import zipf
 from stimgen.lm.prompt import Prompt
-from stimgen.lm.protocol import Embedder, LanguageModel
+from stimgen.lm.protocol import Embedder, LanguageModel, WordInText
 from stimgen.rank.flags import score_cells
 from stimgen.rank.ratings import Rater
-from stimgen.rank.sense_fit import SenseJudge
+from stimgen.rank.sense_fit import SenseJudge, verb_in
 from stimgen.rank.surprisal import surprisal
 from stimgen.rank.variety import Candidate, Pick, choose_sets
 from stimgen.tables.stimuli import Row
+
+PROMISE_WEIGHT = 0.05
 
 
 class SearchMethod:
@@ -34,8 +36,8 @@ class SearchMethod:
     ) -> None:
         self._model, self._embedder, self._rater = model, embedder, rater
         self._n, self._spare = n, spare
-        self._judge = SenseJudge(model, embedder)
-        self._stems = [self._judge.stem, rater.stem, model.prompt_tokens(prompt.stem)]
+        self._judge = SenseJudge(embedder)
+        self._stems = [rater.stem, model.prompt_tokens(prompt.stem)]
 
         @cache
         def trie_for(plural: bool | None, lead: str) -> NounTrie:
@@ -45,7 +47,6 @@ class SearchMethod:
 
     def rows(self, jobs: Sequence[Job]) -> list[list[Row]]:
         pools = []
-        self._judge.forget()
         for job in jobs:
             with self._model.request(self._stems):
                 pools.append(self.candidates(job))
@@ -65,10 +66,14 @@ class SearchMethod:
     def _scored(self, job: Job, sentences: list[Sentence]) -> list[Candidate]:
         texts = [sentence.text for sentence in sentences]
         ratings, fits = self._rater.rate(texts), self._judge.fit(job.sense, job.rivals, texts)
-        scores = zip(
-            self._embedder.embed(texts), ratings["naturalness"], ratings["typicality"], fits, strict=True
-        )
-        return [Candidate(*sentence, *each) for sentence, each in zip(sentences, scores, strict=True)]
+        vectors = self._embedder.embed([verb_in(text, job.sense) or WordInText(text) for text in texts])[
+            :, -1
+        ]
+        scores = zip(vectors, ratings["naturalness"], ratings["typicality"], fits, strict=True)
+        return [
+            Candidate(*sentence[:3], PROMISE_WEIGHT * sentence.promise, *each)
+            for sentence, each in zip(sentences, scores, strict=True)
+        ]
 
     def _row(self, pick: Pick, bits: float) -> Row:
         each = pick.candidate

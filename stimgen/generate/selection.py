@@ -4,8 +4,6 @@ import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-import pandas as pd
-
 from stimgen.errors import StimgenError
 from stimgen.generate.job import Job
 from stimgen.grammar.noun_marks import noun_slots
@@ -14,27 +12,9 @@ from stimgen.lexicon.fit import Misfit, misfit
 from stimgen.lexicon.inventory import Inventory
 from stimgen.lexicon.nouns import clean_noun
 from stimgen.lexicon.sense import Sense
-from stimgen.lexicon.verbset import read_verbset, sense_from_row
-from stimgen.resources import PathLike
 from stimgen.tables.stimuli import SLOT_COLUMNS
 
 log = logging.getLogger(__name__)
-
-
-def requested_rows(
-    verbset: PathLike | pd.DataFrame | None, slots: Sequence[str] = (), **one_row: str | None
-) -> list[Sense]:
-    given = {column: value for column, value in one_row.items() if value is not None}
-    if verbset is not None:
-        if given:
-            raise StimgenError(f"Give either a verb set or a {next(iter(given))}, not both.")
-        return read_verbset(verbset, slots)
-    if "verb" not in given and "sense" not in given:
-        raise StimgenError("Give a verb (--verb hit) or a verb set (--verbset cao-96).")
-    for column, value in given.items():
-        if not value.strip():
-            raise StimgenError(f"The {column} is empty.")
-    return [sense_from_row(given)]
 
 
 def select_senses(

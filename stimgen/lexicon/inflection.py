@@ -1,7 +1,10 @@
 """A verb's forms, from lemminflect, mended where it errs and where the sense decides."""
 
 import re
+import sys
 from functools import cache
+from importlib.abc import MetaPathFinder
+from typing import Any
 
 FORMS = ("base", "present", "past", "participle", "gerund", "particle")
 
@@ -79,22 +82,40 @@ def verb_forms(
 @cache
 def all_forms(verb: str) -> frozenset[str]:
     """Every spelling under which the verb may stand in a text, in any sense."""
-    import lemminflect
-
-    listed = [form for forms in lemminflect.getAllInflections(verb, "VERB").values() for form in forms]
+    listed = [form for forms in _lemminflect().getAllInflections(verb, "VERB").values() for form in forms]
     return frozenset([*verb_forms(verb).values(), *listed, *_BY_GLOSS.get(verb, ())[1:]]) - {""}
 
 
-def _past_forms(verb: str) -> tuple[str, str]:
-    import lemminflect
+def is_shared_form(form: str) -> bool:
+    """True for *saw* and *found*, which are forms of two verbs."""
+    return len(_lemminflect().getAllLemmas(form, "VERB").get("VERB", ())) > 1
 
+
+class _NoSpacy(MetaPathFinder):
+    def find_spec(self, name: str, *_: Any, **__: Any) -> None:
+        if name == "spacy":
+            raise ImportError(name)
+
+
+@cache
+def _lemminflect() -> Any:
+    """It imports spaCy only to offer it extensions, and spaCy imports torch: seconds, and much memory."""
+    sys.meta_path.insert(0, finder := _NoSpacy())
+    try:
+        import lemminflect
+    finally:
+        sys.meta_path.remove(finder)
+    return lemminflect
+
+
+def _past_forms(verb: str) -> tuple[str, str]:
     if verb in _CORRECTED:
         return _CORRECTED[verb]
     prefixed = _PREFIXED.fullmatch(verb)
     if (
         prefixed
-        and not lemminflect.getAllInflections(verb, "VERB")
-        and lemminflect.getAllInflections(prefixed[2], "VERB")
+        and not _lemminflect().getAllInflections(verb, "VERB")
+        and _lemminflect().getAllInflections(prefixed[2], "VERB")
     ):
         past, participle = _past_forms(prefixed[2])
         return prefixed[1] + past, prefixed[1] + participle
@@ -102,9 +123,7 @@ def _past_forms(verb: str) -> tuple[str, str]:
 
 
 def _inflect(verb: str, tag: str) -> str:
-    import lemminflect
-
-    return str(next(iter(lemminflect.getInflection(verb, tag)), verb))
+    return str(next(iter(_lemminflect().getInflection(verb, tag)), verb))
 
 
 def _present(verb: str) -> str:

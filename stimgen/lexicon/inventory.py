@@ -14,7 +14,7 @@ from stimgen.resources import shipped
 
 log = logging.getLogger(__name__)
 
-MAX_RIVALS = 5  # Each costs a pass of the model over its prompt.
+MAX_RIVALS = 11  # Each costs passes of the embedder over its gloss and examples.
 
 
 class Inventory:
@@ -26,10 +26,10 @@ class Inventory:
 
     def senses_of(self, verb: str, particle: str = "") -> list[Sense]:
         """Each sense of a verb, or of one of its particle verbs."""
-        senses = self._at_hand(verb, particle) or self._with_download(verb, particle)
+        senses = self.at_hand(verb, particle) or self._with_download(verb, particle)
         if not senses:
             assert self.propbank
-            phrases = [sense.phrase for sense in self._at_hand(verb)]
+            phrases = [sense.phrase for sense in self.at_hand(verb)]
             phrase = f"{verb} {particle}".strip()
             raise StimgenError(
                 f"PropBank has no verb '{phrase}'.{did_you_mean(phrase, phrases or self.propbank.verbs)} "
@@ -42,7 +42,7 @@ class Inventory:
         if not row.id:
             found = self.senses_of(row.verb, row.particle)
         else:
-            found = [sense for sense in self._at_hand(row.verb) if sense.id == row.id]
+            found = [sense for sense in self.at_hand(row.verb) if sense.id == row.id]
             if not found and row.gloss:
                 return [row]
             found = found or [self._find(row)]
@@ -64,7 +64,7 @@ class Inventory:
 
         A user's own senses compete with each other only, since one of PropBank's may mean the same.
         """
-        known = {each.id: each for each in self._at_hand(sense.verb) if each.particle == sense.particle}
+        known = {each.id: each for each in self.at_hand(sense.verb) if each.particle == sense.particle}
         given = {each.id: each for each in siblings if each.phrase == sense.phrase and each.id != sense.id}
         if sense.id not in known:
             return list(given.values())[:MAX_RIVALS] or None
@@ -80,7 +80,7 @@ class Inventory:
             self._with_download(row.verb)
             unavailable = ""
         except StimgenError as error:
-            if not self._at_hand(row.verb):
+            if not self.at_hand(row.verb):
                 raise
             unavailable = f"\nPropBank may have more. {error}"
         senses = self.senses_of(row.verb)
@@ -99,9 +99,10 @@ class Inventory:
         if not self.propbank:
             unknown = f"'{verb}' is not among the shipped verbs.{did_you_mean(verb, self._shipped)}\n"
             raise StimgenError(("" if verb in self._shipped else unknown) + self._download_failure)
-        return self._at_hand(verb, particle)
+        return self.at_hand(verb, particle)
 
-    def _at_hand(self, verb: str, particle: str = "") -> list[Sense]:
+    def at_hand(self, verb: str, particle: str = "") -> list[Sense]:
+        """The senses that are known with no download."""
         senses = {sense.id: sense for sense in (self.propbank.senses(verb) if self.propbank else [])}
         # The shipped glosses are clearer, and make a table the same with PropBank and without.
         for ours in self._shipped.get(verb, []):

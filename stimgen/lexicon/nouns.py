@@ -16,6 +16,7 @@ from stimgen.resources import PathLike
 from stimgen.tables.reading import read_words
 
 LEXICON_FILE = Path(__file__).with_name("nouns.tsv")
+COMPOUNDS_FILE = LEXICON_FILE.with_name("compounds.txt")
 MAX_NOUN_LENGTH = 60
 
 # Number by spelling alone, for open slots and for nouns that the lexicon lacks.
@@ -42,6 +43,16 @@ def lexicon() -> dict[str, Noun]:
         text: Noun(text, lemma, plural == "1", animate == "1", offensive == "1", float(frequency))
         for text, lemma, plural, animate, offensive, frequency in rows
     }
+
+
+def is_fixed_compound(modifier: str, head: str) -> bool:
+    """True for *ice cream* and *hot dogs*, which are no cream and no dogs."""
+    return f"{modifier} {lemma_of(head)}" in _compounds()
+
+
+@cache
+def _compounds() -> frozenset[str]:
+    return frozenset(COMPOUNDS_FILE.read_text(encoding="utf-8").splitlines())
 
 
 def looks_plural(word: str) -> bool:

@@ -12,8 +12,9 @@ from typing import Any
 from xml.etree import ElementTree
 
 from stimgen.errors import StimgenError
+from stimgen.lexicon.examples import roleset_examples
 from stimgen.lexicon.frame_evidence import frame_uses
-from stimgen.lexicon.sense import Sense, Use, split_verb
+from stimgen.lexicon.sense import Example, Sense, Use, split_verb
 from stimgen.progress import track
 from stimgen.resources import cache_folder, digest, exclusive, write_json
 from stimgen.version import __version__
@@ -22,7 +23,7 @@ log = logging.getLogger(__name__)
 
 URL = "https://github.com/propbank/propbank-frames/archive/refs/tags/v3.4.0.zip"
 VARIABLE = "STIMGEN_PROPBANK"
-INDEX_FORMAT = 2
+INDEX_FORMAT = 4
 
 
 class PropBank:
@@ -46,6 +47,7 @@ class PropBank:
                 roles=entry["roles"],
                 uses=tuple(Use(*use) for use in entry["uses"]),
                 example_count=entry["example_count"],
+                examples=tuple(Example(*example) for example in entry["examples"]),
             )
             for entry in self._index.get(verb, [])
         ]
@@ -178,6 +180,7 @@ def _entries(roleset: ElementTree.Element) -> Iterator[tuple[str, dict[str, Any]
         "roles": roles,
         "uses": uses,
         "example_count": len(roleset.findall("example")),
+        "examples": roleset_examples(roleset, main[0]),
     }
     for verb, particle in dict(sorted(aliases, key=own.__eq__)).items():
         yield verb, entry | {"particle": particle}

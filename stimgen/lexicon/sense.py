@@ -1,6 +1,7 @@
 """One sense of a verb."""
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -15,6 +16,11 @@ class Use(NamedTuple):
     frame: str
     subject: str
     object: str = ""
+
+
+class Example(NamedTuple):
+    text: str
+    start: int  # The verb's first character.
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,7 @@ class Sense:
     roles: dict[str, str] = field(default_factory=dict)
     uses: tuple[Use, ...] = ()
     example_count: int = 0
+    examples: tuple[Example, ...] = ()  # A few of them.
 
     @property
     def phrase(self) -> str:
@@ -42,6 +49,11 @@ class Sense:
         particle = "" if split_verb(self.id.rpartition(".")[0])[1] == self.particle else self.particle
         cells = {"particle": particle, "past": self.past, "participle": self.participle}
         return {column: cell for column, cell in cells.items() if cell}
+
+    def passed_on(self, taken: Container[str]) -> dict[str, str]:
+        """The cells that go from a verb set into its stimuli, whose own columns are `taken`."""
+        cells = {f"verbset_{name}" if name in taken else name: cell for name, cell in self.columns.items()}
+        return cells | self.own_forms()
 
     def forms(self, *, with_particle: bool = True) -> dict[str, str]:
         forms = verb_forms(

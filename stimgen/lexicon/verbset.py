@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from unicodedata import normalize
 
 import pandas as pd
@@ -14,6 +15,31 @@ from stimgen.tables.reading import table_from
 
 COLUMNS = ("verb", "sense", "gloss", "particle", "past", "participle", "frames")
 MAX_CELL_LENGTH = 2_000
+
+
+def requested_rows(
+    verbset: PathLike | pd.DataFrame | None, slots: Sequence[str] = (), **one_row: str | None
+) -> list[Sense]:
+    given = {column: value for column, value in one_row.items() if value is not None}
+    if verbset is not None:
+        if given:
+            raise StimgenError(f"Give either a verb set or a {next(iter(given))}, not both.")
+        return read_verbset(verbset, slots)
+    if "verb" not in given and "sense" not in given:
+        raise StimgenError("Give a verb (--verb hit) or a verb set (--verbset cao-96).")
+    for column, value in given.items():
+        if not value.strip():
+            raise StimgenError(f"The {column} is empty.")
+    return [sense_from_row(given)]
+
+
+def verbset_file(verbset: PathLike | pd.DataFrame | None) -> dict[str, Path]:
+    """For a manifest's inputs. Empty if the verb set is no file."""
+    return (
+        {}
+        if verbset is None or isinstance(verbset, pd.DataFrame)
+        else {"verbset": resolve("verb set", verbset)}
+    )
 
 
 def read_verbset(verbset: PathLike | pd.DataFrame, slots: Sequence[str] = ()) -> list[Sense]:

@@ -1,6 +1,7 @@
 """The words of a sentence, as far as they can be told without a parser."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 
 from stimgen.lexicon.inflection import PARTICLES
@@ -22,11 +23,19 @@ FUNCTION_WORDS = (DETERMINERS | PREPOSITIONS | AUXILIARIES | PRONOUNS | CONJUNCT
     "past",
 }
 
+WORD = re.compile(r"\w+(?:['’-]\w+)*")
+
 _ENDINGS = "s es ed er ers or ors ing ings ion ions ation ations ment ments al als".split()
 
 
 def words_of(text: str) -> list[str]:
-    return re.findall(r"\w+(?:['’-]\w+)*", text.lower())
+    return WORD.findall(text.lower())
+
+
+def window(words: Sequence[str], at: int) -> tuple[str, int]:
+    """The stretch of a sentence that says most about one word's sense, and where that word starts in it."""
+    before = "".join(f"{word} " for word in words[max(0, at - 6) : at])
+    return before + " ".join(words[at : at + 9]), len(before)
 
 
 def zipf(word: str) -> float:

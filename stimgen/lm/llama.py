@@ -13,6 +13,7 @@ from typing import Any
 import llama_cpp as api
 import numpy as np
 
+from stimgen.defaults import default_threads
 from stimgen.errors import StimgenError
 from stimgen.grammar.vocabulary import Vocabulary
 from stimgen.lm.protocol import Answer, Query, Tokens
@@ -78,7 +79,9 @@ class LlamaDecoder:
     def __init__(self, model: Any, path: Path, threads: int) -> None:
         self._path = path
         self._width = api.llama_vocab_n_tokens(api.llama_model_get_vocab(model))
-        self.budget = Budget(CELLS, SEQUENCES, max(256, LOGIT_BYTES // (4 * self._width)), BATCH)
+        # A position past GPT-2's table would abort the process.
+        cells = min(CELLS, api.llama_model_n_ctx_train(model) or CELLS)
+        self.budget = Budget(cells, SEQUENCES, max(256, LOGIT_BYTES // (4 * self._width)), BATCH)
         settings = api.llama_context_default_params()
         settings.n_ctx, settings.n_seq_max, settings.kv_unified = CELLS, SEQUENCES, True
         settings.n_batch = settings.n_ubatch = BATCH
@@ -157,12 +160,6 @@ def open_gguf(path: Path, *, gpu_layers: int | None = None, vocabulary_only: boo
 def check_gguf(path: Path) -> None:
     """Raise unless llama.cpp can load the file."""
     api.llama_model_free(open_gguf(path, gpu_layers=0))
-
-
-def default_threads() -> int:
-    """Every core of a small machine; half of a large one, where the rest are mostly hyperthreads."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return max(min(cores, 4), cores // 2)
 
 
 def _failure(problem: str) -> StimgenError:

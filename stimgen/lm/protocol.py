@@ -41,6 +41,11 @@ class LanguageModel(Protocol):
         """The log-probabilities of the wanted tokens after each prompt and continuation."""
 
 
+class WordInText(NamedTuple):
+    text: str
+    start: int = 0  # The word's first character.
+
+
 class Embedder(Protocol):
-    def embed(self, texts: Sequence[str]) -> np.ndarray:
-        """A row of length one for each text."""
+    def embed(self, words: Sequence[WordInText]) -> np.ndarray:
+        """For each, three vectors of length one: the word in a middle layer and in the last, and the text."""

@@ -8,12 +8,13 @@ import pandas as pd
 
 from stimgen.defaults import DEFAULT_MODEL
 from stimgen.errors import StimgenError
+from stimgen.lm.embedding import load_embedder
 from stimgen.lm.loading import check_hardware, load_model
-from stimgen.lm.protocol import LanguageModel
+from stimgen.lm.protocol import Embedder, LanguageModel
 from stimgen.lm.store import ModelFile, find_model
 from stimgen.progress import track
 from stimgen.rank.ratings import CALIBRATION_FORMAT, SCALES, predict, shipped_calibration
-from stimgen.rank.signals import GENERAL_SIGNALS, Probes, SignalReader
+from stimgen.rank.signals import GENERAL_SIGNALS, SHARED_SIGNAL_COUNT, Probes, SignalReader, with_embeddings
 from stimgen.resources import PathLike, digest, write_json
 from stimgen.tables.checkpoint import Checkpoint
 from stimgen.tables.reading import check_sentences, table_from
@@ -22,6 +23,7 @@ from stimgen.version import __version__
 
 PROBE_COUNTS = (400, 400)
 PROBE_SCALE = 0.1  # Against a general signal's 1, so that the many probes are penalized more.
+EMBEDDING_SCALE = 4.0  # Of the vector, whose length is 1.
 PENALTY = 30.0
 FOLDS = 10
 LEAST_SENTENCES = 50
@@ -49,7 +51,11 @@ def calibrate(
     checkpoint = Checkpoint(target, [__version__, file.sha256])
     loaded, shipped = load_model(file, threads=threads, gpu_layers=gpu_layers), shipped_calibration(file)
     probes, signals = read_signals(
-        loaded, list(means.index), checkpoint, shipped.probes if shipped.complete else None
+        loaded,
+        load_embedder(threads),
+        list(means.index),
+        checkpoint,
+        shipped.probes if shipped.complete else None,
     )
 
     # A scale with no ratings keeps its shipped weights.
@@ -97,7 +103,11 @@ def mean_ratings(table: pd.DataFrame, name: str, scale: tuple[float, float]) -> 
 
 
 def read_signals(
-    model: LanguageModel, sentences: Sequence[str], checkpoint: Checkpoint, probes: Probes | None = None
+    model: LanguageModel,
+    embedder: Embedder,
+    sentences: Sequence[str],
+    checkpoint: Checkpoint,
+    probes: Probes | None = None,
 ) -> tuple[Probes, np.ndarray]:
     reader = SignalReader(model)
     with model.request([reader.stem]):
@@ -111,7 +121,7 @@ def read_signals(
                     part, [{"signals": row} for row in reader.read(batch, probes).round(4).tolist()]
                 )
         rows += [row["signals"] for row in checkpoint.parts[part]]
-    return probes, np.array(rows)
+    return probes, with_embeddings(np.array(rows), sentences, embedder)
 
 
 def fit(signals: np.ndarray, ratings: pd.Series) -> np.ndarray:
@@ -119,9 +129,9 @@ def fit(signals: np.ndarray, ratings: pd.Series) -> np.ndarray:
     from sklearn.linear_model import Ridge
 
     spread = signals.std(axis=0)
-    scales = np.where(np.arange(len(spread)) < len(GENERAL_SIGNALS), 1, PROBE_SCALE) / np.where(
-        spread > 0, spread, 1
-    )
+    scales = 1 / np.where(spread > 0, spread, 1)
+    scales[len(GENERAL_SIGNALS) : SHARED_SIGNAL_COUNT] = EMBEDDING_SCALE
+    scales[SHARED_SIGNAL_COUNT:] *= PROBE_SCALE
     ridge = Ridge(PENALTY).fit(signals * scales, ratings)
     return np.append(ridge.intercept_, ridge.coef_ * scales)
 

@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from stimgen.errors import StimgenError
-from stimgen.lm.protocol import LanguageModel
+from stimgen.lm.protocol import Embedder, LanguageModel
 from stimgen.lm.store import ModelFile
-from stimgen.rank.signals import GENERAL_SIGNALS, Probes, SignalReader
+from stimgen.rank.signals import SHARED_SIGNAL_COUNT, Probes, SignalReader, with_embeddings
 from stimgen.resources import PathLike, read_text
 
 log = logging.getLogger(__name__)
@@ -38,7 +38,7 @@ def read_calibration(path: Path) -> Calibration:
         if fitted["format_version"] > CALIBRATION_FORMAT:
             raise StimgenError(f"{path} was written by a later stimgen. Upgrade, or calibrate again.")
         after_word, after_stop = ([int(token) for token in group] for group in fitted["probes"])
-        size = 1 + len(GENERAL_SIGNALS) + len(after_word) + len(after_stop)
+        size = 1 + SHARED_SIGNAL_COUNT + len(after_word) + len(after_stop)
         weights = {scale: np.array(fitted["weights"][scale], dtype=float).reshape(size) for scale in SCALES}
         return Calibration(
             path,
@@ -75,14 +75,17 @@ def calibration_for(model: ModelFile, file: PathLike | None = None) -> Calibrati
 
 
 class Rater:
-    def __init__(self, model: LanguageModel, calibration: Calibration) -> None:
+    def __init__(self, model: LanguageModel, embedder: Embedder, calibration: Calibration) -> None:
+        self._embedder = embedder
         self._reader = SignalReader(model)
         self._calibration = calibration
         self.stem = self._reader.stem
         self.calibrated = calibration.complete
 
     def rate(self, sentences: Sequence[str]) -> dict[str, np.ndarray]:
-        signals = self._reader.read(sentences, self._calibration.probes)
+        signals = with_embeddings(
+            self._reader.read(sentences, self._calibration.probes), sentences, self._embedder
+        )
         return {scale: predict(weights, signals) for scale, weights in self._calibration.weights.items()}
 
 

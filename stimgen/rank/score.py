@@ -79,15 +79,15 @@ def score(
         gpu_layers,
     ]
     checkpoint = Checkpoint(target, settings)
-    judge = SenseJudge(loaded, load_embedder()) if any(item.sense for item in items.values()) else None
-    scores = _score_all(items, loaded, Rater(loaded, fitted), judge, checkpoint)
+    embedder = load_embedder(threads)
+    scores = _score_all(items, loaded, Rater(loaded, embedder, fitted), SenseJudge(embedder), checkpoint)
 
     result = _with_scores(sentences if isinstance(sentences, pd.DataFrame) else table, table, scores, by_word)
     result.attrs["manifest"] = manifest = {
         "command": "score",
         "options": {"by_word": by_word, "threads": loaded.threads, "gpu_layers": gpu_layers},
         "model": model_file.record(),
-        "embedder": judge and embedder_record(),
+        "embedder": embedder_record(),
         "inputs": inputs,
     }
     if target:
@@ -131,10 +131,10 @@ def _score_all(
     items: dict[int, Item],
     model: LanguageModel,
     rater: Rater,
-    judge: SenseJudge | None,
+    judge: SenseJudge,
     checkpoint: Checkpoint,
 ) -> dict[int, Row]:
-    # A verb's rows go together, so that its senses' prompts are evaluated once.
+    # A verb's rows go together, so that its senses are embedded once.
     order = sorted(
         items, key=lambda at: (sense.phrase if (sense := items[at].sense) else "", items[at].sentence)
     )
@@ -143,25 +143,21 @@ def _score_all(
         rows = order[start : start + SENTENCES_AT_ONCE]
         batch = [items[at] for at in rows]
         if (part := digest(repr(batch))) not in checkpoint.parts:
-            with model.request([rater.stem, *([judge.stem] if judge else [])]):
+            with model.request([rater.stem]):
                 checkpoint.save(part, _score_batch(batch, model, rater, judge))
         scores.update(zip(rows, checkpoint.parts[part], strict=True))
     return scores
 
 
-def _score_batch(
-    batch: list[Item], model: LanguageModel, rater: Rater, judge: SenseJudge | None
-) -> list[Row]:
+def _score_batch(batch: list[Item], model: LanguageModel, rater: Rater, judge: SenseJudge) -> list[Row]:
     sentences = [item.sentence for item in batch]
     ratings, rows = rater.rate(sentences), []
     for at, (item, words) in enumerate(zip(batch, word_surprisal(model, sentences), strict=True)):
-        fit = judge.fit(item.sense, item.rivals, [item.sentence])[0] if judge and item.sense else math.nan
+        fit = judge.fit(item.sense, item.rivals, [item.sentence])[0] if item.sense else math.nan
         flags = [NO_VERB] if item.sense and math.isnan(fit) else []
         predicted = ratings["naturalness"][at], ratings["typicality"][at]
         row = score_cells(sum(words), *predicted, fit, calibrated=rater.calibrated, flags=flags)
         rows.append(row | {"words": [round(bits, 3) for bits in words]})
-    if judge:
-        judge.forget()
     return rows
 
 

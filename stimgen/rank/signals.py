@@ -1,4 +1,4 @@
-"""What the rating models know of a sentence. It all comes from one pass, after a list of labelled events."""
+"""What the rating models know of a sentence: one pass after a list of labelled events, and its verb."""
 
 from collections.abc import Sequence
 from itertools import combinations
@@ -7,14 +7,16 @@ from statistics import fmean
 
 import numpy as np
 
+from stimgen.lexicon.clause import guess_verb
 from stimgen.lexicon.nouns import lexicon
 from stimgen.lexicon.words import FUNCTION_WORDS, share_stem, words_of, zipf
-from stimgen.lm.protocol import LanguageModel, Query, Tokens
+from stimgen.lm.encoder_graph import WIDTH
+from stimgen.lm.protocol import Embedder, LanguageModel, Query, Tokens, WordInText
 from stimgen.rank.surprisal import split_answers, sum_by_word, token_queries
 
 # Fitted coefficients depend on this prompt, so it is not among those that users edit.
 PROMPT_FILE = Path(__file__).with_name("judge_prompt.txt")
-# These mean the same for any model. The rest of a sentence's signals are its probes.
+# These mean the same for any model, as does the verb's embedding, which follows them. Then come the probes.
 GENERAL_SIGNALS = (
     *(f"{place}_{measure}" for measure in ("logprob", "zipf") for place in ("first", "middle", "last")),
     "function_logprob",
@@ -25,11 +27,25 @@ GENERAL_SIGNALS = (
     "last_is_animate",
     "echo",
 )
+SHARED_SIGNAL_COUNT = len(GENERAL_SIGNALS) + WIDTH
 LOGPROB_FLOOR, ZIPF_FLOOR = -18.0, 2.0
 
 # Tokens whose log-probabilities are read after the last word, and after the stop, where the label comes.
 # Together they are a linear view of the model's last hidden state, which says more than any one label.
 Probes = tuple[list[int], list[int]]
+
+
+def with_embeddings(signals: np.ndarray, sentences: Sequence[str], embedder: Embedder) -> np.ndarray:
+    """What a `SignalReader` read, with the middle layer's view of each verb between its arguments."""
+    verbs = embedder.embed([WordInText(text, guess_verb(text)) for text in map(_tidy, sentences)])[:, 0]
+    general, probes = np.hsplit(signals, [len(GENERAL_SIGNALS)])
+    return np.hstack([general, verbs, probes])
+
+
+def _tidy(sentence: str) -> str:
+    """In the form of the prompt's examples: one line, with a capital and a full stop."""
+    text = " ".join(sentence.split()).rstrip(" .!?")
+    return f"{text[:1].upper()}{text[1:]}."
 
 
 class SignalReader:
@@ -65,9 +81,7 @@ class SignalReader:
         ].tolist()
 
     def _tokens(self, sentence: str) -> Tokens:
-        """In the form of the prompt's examples: one line, with a capital and a full stop."""
-        text = " ".join(sentence.split()).rstrip(" .!?")
-        return self._model.tokenize(text[:1].upper() + text[1:]) + self._model.tokenize(".")[-1:]
+        return self._model.tokenize(_tidy(sentence)[:-1]) + self._model.tokenize(".")[-1:]
 
     def _general(self, tokens: Tokens, logprobs: np.ndarray) -> list[float]:
         spaced = self._model.vocabulary.text(tokens[:-1]).split()

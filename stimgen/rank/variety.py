@@ -16,7 +16,7 @@ class Candidate:
     sentence: str
     slots: dict[str, str]
     lemmas: frozenset[str]  # Of the nouns that the search chose, and not the user.
-    logprob: float  # Under the sense's prompt.
+    head_start: float  # In merit, for what is known of it besides its scores.
     vector: np.ndarray
     naturalness: float
     typicality: float
@@ -27,7 +27,7 @@ class Candidate:
         """Roughly the logarithm of the chance that it is both typical and in its sense."""
         typical = 1 / (1 + math.exp((EVEN_ODDS_TYPICALITY - self.typicality) / 8))
         fit = 1.0 if math.isnan(self.sense_fit) else max(self.sense_fit, 1e-4)
-        return math.log(typical) + math.log(fit) + 0.05 * self.logprob
+        return math.log(typical) + math.log(fit) + self.head_start
 
 
 class Pick(NamedTuple):

@@ -22,13 +22,16 @@ def stimulus_id(verb: str, sense: str, sentence: str) -> str:
     return f"{verb}-{digest([verb, sense, sentence])[:10]}"
 
 
-def stimulus_table(rows: Sequence[Mapping[str, object]], slots: Iterable[str]) -> pd.DataFrame:
+def stimulus_table(
+    rows: Sequence[Mapping[str, object]], slots: Iterable[str], added: Iterable[str] = ()
+) -> pd.DataFrame:
     """The fixed columns in their order, then any others. A score that is not known is missing."""
     columns = [
         *LEADING_COLUMNS,
         *SLOT_COLUMNS,
         *slots,
         *TRAILING_COLUMNS,
+        *added,
         *(key for row in rows for key in row),
     ]
     table = pd.DataFrame(list(rows), columns=list(dict.fromkeys(columns)))
