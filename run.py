@@ -7,9 +7,11 @@ python run.py test                                ruff, mypy and pytest; further
 import hashlib
 import os
 import platform
+import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import venv
 from pathlib import Path
 
@@ -17,6 +19,7 @@ ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 PIP_INSTALL = ("-m", "pip", "install", "--disable-pip-version-check")
+SPACY_MODEL = "en_core_web_sm"
 WHEEL_KIND = "metal" if (sys.platform, platform.machine()) == ("darwin", "arm64") else "cpu"
 WHEEL_INDEX = f"https://abetlen.github.io/llama-cpp-python/whl/{WHEEL_KIND}"
 
@@ -65,11 +68,30 @@ def set_up(extra: str) -> None:
     stamp.touch()
 
 
+def install_spacy_model() -> None:
+    """From spaCy's own releases or, where those are out of reach, from conda-forge."""
+    if python("-c", f"import {SPACY_MODEL}", quiet=True) or python(
+        "-m", "spacy", "download", SPACY_MODEL, quiet=True
+    ):
+        return
+    if conda := next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None):
+        packages = next(ENVIRONMENT.glob("[Ll]ib/**/site-packages"))
+        with tempfile.TemporaryDirectory() as folder:
+            create = [conda, "create", "--yes", "--quiet", "--no-deps", "--prefix", f"{folder}/model"]
+            source = ["--override-channels", "--channel", "conda-forge", f"spacy-model-{SPACY_MODEL}=3.8"]
+            subprocess.call([*create, *source], stdout=sys.stderr)
+            for part in Path(folder, "model").glob(f"{SPACY_MODEL}*"):
+                shutil.copytree(part, packages / part.name, dirs_exist_ok=True)
+    if not python("-c", f"import {SPACY_MODEL}", quiet=True):
+        sys.exit(f"spaCy's model could not be fetched. Try: {PYTHON} -m spacy download {SPACY_MODEL}")
+
+
 def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036  This file is run by whichever Python the user has.
         sys.exit("stimgen needs Python 3.11 or later.")
     if arguments[:1] == ["test"]:
         set_up("[dev]")
+        install_spacy_model()
         checks = [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["pytest", *arguments[1:]]]
         return int(any([subprocess.call([str(PYTHON), "-m", *check], cwd=ROOT) for check in checks]))  # noqa: C419
     set_up("")

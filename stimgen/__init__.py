@@ -8,6 +8,7 @@ from stimgen.errors import GrammarError, StimgenError
 from stimgen.version import __version__
 
 if TYPE_CHECKING:
+    from stimgen.corpus.run import corpus_extract
     from stimgen.generate.run import sample
     from stimgen.grammar.check import check_grammar
     from stimgen.installation import copy_data, data, fetch_data, model
@@ -24,6 +25,7 @@ __all__ = [
     "calibrate",
     "check_grammar",
     "copy_data",
+    "corpus_extract",
     "data",
     "fetch_data",
     "model",
@@ -37,6 +39,7 @@ _HOMES = {
     "calibrate": "rank.calibration",
     "check_grammar": "grammar.check",
     "copy_data": "installation",
+    "corpus_extract": "corpus.run",
     "data": "installation",
     "fetch_data": "installation",
     "model": "installation",

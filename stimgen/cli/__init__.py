@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from stimgen.cli import grammars, installation, sampling, scoring, sense_listing
+from stimgen.cli import extracting, grammars, installation, sampling, scoring, sense_listing
 from stimgen.cli.printing import MessageHandler
 from stimgen.errors import StimgenError
 from stimgen.version import __version__
@@ -40,6 +40,7 @@ def main() -> None:
 
 
 main.add_command(sampling.sample)
+main.add_command(extracting.corpus_extract)
 main.add_command(scoring.score)
 main.add_command(scoring.calibrate)
 main.add_command(sense_listing.senses)

@@ -1,0 +1,83 @@
+"""How well extraction recovers triples, and how well the tagger names the senses of the paper's Reddit rows.
+
+Usage: python benchmarks/corpus_accuracy.py REDDIT_EDITS.csv EWT_DEV.conllu.gz    (needs PropBank)
+"""
+
+import argparse
+from collections import Counter
+from pathlib import Path
+from statistics import fmean
+
+import pandas as pd
+
+from stimgen.corpus.editing import Hit
+from stimgen.corpus.extraction import Extractor, target_forms
+from stimgen.corpus.parses import from_conllu
+from stimgen.corpus.ranking import occurrence
+from stimgen.corpus.records import Record, batches
+from stimgen.corpus.tagging import sense_probabilities
+from stimgen.defaults import SPACY_MODEL
+from stimgen.lexicon.inventory import Inventory
+from stimgen.lexicon.sense import Sense
+from stimgen.lexicon.words import words_of
+from stimgen.lm.embedding import load_embedder
+from stimgen.rank.sense_fit import SenseJudge
+
+
+def heads(subject: str, object: str) -> tuple[str, str]:
+    return words_of(subject)[-1], words_of(object)[-1]
+
+
+def hits_in(text: str, extractor: Extractor) -> list[Hit]:
+    return extractor([Record("", 1, "text", text)]).hits
+
+
+def reddit(file: Path, spacy_model: str, show: bool) -> None:
+    table, inventory, judge = pd.read_csv(file), Inventory(), SenseJudge(load_embedder())
+    recovered, right, first = 0, [], []
+    for row in table.itertuples():
+        senses = inventory.senses_of(row.verb)
+        hits = hits_in(row.original, Extractor(target_forms(senses), spacy_model))
+        wanted = heads(row.edited.split(" the ")[0].rsplit(" ", 1)[0], row.edited)
+        same = [hit for hit in hits if heads(hit.subject, hit.object) == wanted]
+        recovered += bool(same)
+        if show and not same:
+            print(row.edited, [(hit.subject, hit.object) for hit in hits], row.original)
+        if len(senses) > 1:  # A row with no hit counts as wrong.
+            uses = [occurrence(hit, senses[0]) for hit in (same or hits)[:1]]
+            right.append(
+                bool(uses) and senses[sense_probabilities(judge, senses, uses).argmax()].id == row.sense
+            )
+            first.append(row.sense.endswith(".01"))
+    print(f"Reddit: {recovered / len(table):.1%} of {len(table)} triples recovered")
+    print(f"  senses: {fmean(right):.1%} of {len(right)} right; always .01: {fmean(first):.1%}")
+
+
+def treebank(file: Path, spacy_model: str, show: bool) -> None:
+    trees = [from_conllu(record.text) for batch in batches([file], None, None, Counter()) for record in batch]
+    agreed = taken = recalled = gold_count = 0
+    for tree in filter(None, trees):
+        verbs = {word.lemma for word in tree.words if word.pos == "VERB" and word.lemma.isalpha()}
+        extractor = Extractor(target_forms(Sense(verb, "", "") for verb in verbs), spacy_model)
+        gold = [hit for hit in extractor.uses(tree, "") if isinstance(hit, Hit)]
+        every, clean, found = (
+            {(hit.verb, *heads(hit.subject, hit.object)) for hit in hits if flagged or not hit.flags}
+            for hits, flagged in ((gold, True), (gold, False), (hits_in(tree.text, extractor), False))
+        )
+        if show and (found - every or clean - found):
+            print("wrong", found - every, "missed", clean - found, tree.text)
+        taken, agreed, gold_count = taken + len(found), agreed + len(found & every), gold_count + len(clean)
+        recalled += len(found & clean)
+    print(f"EWT: {agreed / taken:.1%} of {taken} unflagged triples agree with the gold parses")
+    print(f"  they include {recalled / gold_count:.1%} of the {gold_count} gold triples that the rules keep")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("reddit", type=Path)
+    parser.add_argument("treebank", type=Path)
+    parser.add_argument("--spacy-model", default=SPACY_MODEL)
+    parser.add_argument("--show", action="store_true", help="print the misses")
+    options = parser.parse_args()
+    treebank(options.treebank, options.spacy_model, options.show)
+    reddit(options.reddit, options.spacy_model, options.show)

@@ -1,0 +1,46 @@
+from typing import Any
+
+import click
+
+import stimgen
+from stimgen.cli.options import calibration_option, model_options, output_option
+from stimgen.cli.printing import print_table
+from stimgen.defaults import CORPUS_FORMATS, RANKINGS, SPACY_MODEL
+
+
+@click.command()
+@click.argument("corpus", metavar="FILE...", nargs=-1, required=True)
+@click.option("--verb", help="A verb's dictionary form. Alone, it means each of its senses.")
+@click.option("--sense", metavar="ID", help="A PropBank sense, such as hit.01.")
+@click.option("--gloss", help="The sense in your own words. It works for any verb.")
+@click.option("--verbset", metavar="NAME|FILE", help="A table of verbs or senses, such as cao-96.")
+@click.option("-n", default=4, help="Sentences for each sense.")
+@click.option(
+    "--keep-flagged", is_flag=True, help="Keep proper names, negation, doubtful parses and the like."
+)
+@click.option("--rank", type=click.Choice(RANKINGS, case_sensitive=False), default=RANKINGS[0])
+@click.option(
+    "--format", type=click.Choice(CORPUS_FORMATS, case_sensitive=False), help="[default: by name and content]"
+)
+@click.option("--text-column", metavar="NAME", help="The column or JSON field that holds the text.")
+@click.option("--spacy-model", metavar="NAME", default=SPACY_MODEL, help="Cao et al. used en_core_web_lg.")
+@click.option("--jobs", default=1, help="Local processes that parse.")
+@click.option("--scheduler", metavar="ADDRESS", help="Parse on a Dask cluster, such as tcp://host:8786.")
+@calibration_option
+@model_options
+@output_option
+def corpus_extract(**options: Any) -> None:
+    """Find ranked sentences for verb senses in a corpus.
+
+    Each FILE is a file, a folder, or - for standard input: text, CSV, JSON Lines, a Pushshift dump or
+    CoNLL-U, compressed or not.
+    """
+    table = stimgen.corpus_extract(**options)
+    if options["output"]:
+        click.echo(f"Wrote {len(table)} stimuli to {options['output']}.", err=True)
+    else:
+        print_table(
+            table,
+            ["rank", "sentence", "typicality", "sense_fit", "count", "flags"],
+            group_by=["sense", "gloss"],
+        )

@@ -1,0 +1,1 @@
+"""Stimuli from corpora: reading, finding transitive uses, post-editing, and tagging senses."""

@@ -1,0 +1,141 @@
+"""A corpus as batches of raw records. Their decoding is left to the workers."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple
+
+from stimgen.corpus.streams import MAX_LINE_LENGTH, STANDARD_INPUT, read_lines
+from stimgen.errors import StimgenError
+from stimgen.tables.reading import HEADER_WITHIN, SEPARATORS
+
+BATCH_LENGTH = 200_000  # In characters. Batches don't depend on the workers, so neither do the results.
+TEXT_COLUMNS = ("text", "body", "selftext", "original", "sentence", "content", "comment")
+MALFORMED = "skipped: malformed records"
+
+_FORMATS = {
+    **dict.fromkeys([".csv", ".tsv"], "csv"),
+    **dict.fromkeys([".jsonl", ".ndjson", ".json"], "jsonl"),
+    **dict.fromkeys([".conllu", ".conllup"], "conllu"),
+}
+_CONLLU_WORD = re.compile(r"1(-\d+)?(\t[^\t]*){9}")
+_SENTENCE_END = re.compile(r"[.!?][\"'”’)]*\s*\Z")
+
+Lines = Iterable[tuple[int, str]]
+
+
+class Record(NamedTuple):
+    file: str
+    line: int
+    format: str  # "reddit" is a cell of a Pushshift table.
+    text: str
+
+
+def batches(
+    files: Sequence[Path], format: str | None, column: str | None, tally: Counter[str]
+) -> Iterator[list[Record]]:
+    batch: list[Record] = []
+    length = 0
+    for path in files:
+        tally["read: files"] += 1
+        for record in _records(path, format, column, tally):
+            batch.append(record)
+            length += len(record.text) + 20
+            if length >= BATCH_LENGTH:
+                yield batch
+                batch, length = [], 0
+    if batch:
+        yield batch
+
+
+def _records(path: Path, format: str | None, column: str | None, tally: Counter[str]) -> Iterator[Record]:
+    if path.suffix.lower() in (".xlsx", ".docx", ".pdf", ".zip", ".tgz") or ".tar" in path.suffixes:
+        raise StimgenError(f"{path} can't be read as a corpus. Unpack it, or save it as text or CSV.")
+    stream = read_lines(path, tally)
+    opening = list(islice(stream, HEADER_WITHIN))
+    lines, name = chain(opening, stream), "stdin" if path == STANDARD_INPUT else _printable(path)
+    if not any(line.strip() for _, line in opening) and len(opening) < HEADER_WITHIN:
+        return
+    format = format or _format_of(path, [line for _, line in opening if line.strip()], column)
+    if format == "csv":
+        yield from _cells(name, opening, lines, column, tally)
+    elif format == "jsonl":
+        yield from (Record(name, number, format, line) for number, line in lines if line.strip())
+    else:
+        yield from _blocks(name, format, lines)
+
+
+def _printable(path: Path) -> str:
+    return path.as_posix().encode(errors="replace").decode()
+
+
+def _format_of(path: Path, opening: list[str], column: str | None) -> str:
+    """Dumps and standard input have no telling name, so their first lines decide."""
+    for suffix in path.suffixes[-2:]:
+        if suffix.lower() in _FORMATS:
+            return _FORMATS[suffix.lower()]
+    if any(re.match(r'\s*\{\s*"', line) for line in opening[:3]):
+        return "jsonl"
+    if any(_CONLLU_WORD.match(line) for line in opening):
+        return "conllu"
+    header = _header(opening[:1], column)
+    return "csv" if column or (header and len(header[2]) > 1) else "text"
+
+
+def _header(opening: Sequence[str], column: str | None) -> tuple[int, str, list[str], str] | None:
+    """The header's place, separator and names, and the name of the text column."""
+    for at, line in enumerate(opening):
+        for separator in SEPARATORS:
+            names = [cell.strip().strip('"').lower() for cell in line.split(separator)]
+            for wanted in [column.lower()] if column else TEXT_COLUMNS:
+                if wanted in names:
+                    return at, separator, names, wanted
+    return None
+
+
+def _cells(
+    name: str, opening: Sequence[tuple[int, str]], lines: Lines, column: str | None, tally: Counter[str]
+) -> Iterator[Record]:
+    header = _header([line for _, line in opening], column)
+    if not header:
+        raise StimgenError(
+            f"{name} has no column named {column or ', '.join(TEXT_COLUMNS)}. "
+            "Name the one that holds the text with --text-column."
+        )
+    start, separator, names, wanted = header
+    columns = ["title", wanted] if wanted == "selftext" and not column and "title" in names else [wanted]
+    format = "reddit" if wanted in ("body", "selftext") else "cell"
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
+    reader = csv.reader(
+        (line for _, line in islice(lines, start + 1, None)), delimiter=separator, skipinitialspace=True
+    )
+    while True:
+        number = start + 2 + reader.line_num
+        try:
+            cells = next(reader)
+            if any(cells[len(names) :]):
+                tally[MALFORMED] += 1
+            elif any(cells):
+                yield Record(name, number, format, "\n\n".join(cells[names.index(each)] for each in columns))
+        except StopIteration:
+            return
+        except (csv.Error, IndexError):
+            tally[MALFORMED] += 1
+
+
+def _blocks(name: str, format: str, lines: Lines) -> Iterator[Record]:
+    """A CoNLL-U sentence, or lines of text up to one that ends a sentence."""
+    block: list[str] = []
+    start = length = 0
+    for number, line in chain(lines, [(0, "")]):
+        if line.strip():
+            start = start if block else number
+            block.append(line)
+            length += len(line)
+        ends = format == "text" and (len(block) > 20 or _SENTENCE_END.search(line[-20:]))
+        if block and (ends or not line.strip() or length > MAX_LINE_LENGTH):
+            yield Record(name, start, format, "".join(block))
+            block, length = [], 0

@@ -1,0 +1,79 @@
+"""Running a function over batches: in this process, on local cores, or on a Dask cluster."""
+
+import logging
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
+from contextlib import contextmanager
+from typing import TypeVar
+
+from stimgen.errors import StimgenError
+
+log = logging.getLogger(__name__)
+
+Key = TypeVar("Key")
+Batch = TypeVar("Batch")
+Result = TypeVar("Result")
+
+CONNECT_SECONDS = 10
+BATCHES_PER_WORKER = 3  # How far reading runs ahead, which bounds the memory.
+
+
+def run_batches(
+    function: Callable[[Batch], Result],
+    batches: Iterable[tuple[Key, Batch]],
+    jobs: int,
+    scheduler: str | None,
+) -> Iterator[tuple[Key, Result]]:
+    if jobs == 1 and not scheduler:
+        yield from ((key, function(batch)) for key, batch in batches)
+        return
+    with _cluster(scheduler) if scheduler else _local(jobs) as (executor, workers):
+        pending: deque[tuple[Key, Future[Result]]] = deque()
+        for key, batch in batches:
+            pending.append((key, executor.submit(function, batch)))
+            if len(pending) >= BATCHES_PER_WORKER * workers:
+                yield pending[0][0], pending.popleft()[1].result()
+        yield from ((key, future.result()) for key, future in pending)
+
+
+@contextmanager
+def _local(jobs: int) -> Iterator[tuple[Executor, int]]:
+    # Unlike the standard pool, loky's needs neither fork nor a guard on the user's main script.
+    from loky import ProcessPoolExecutor
+
+    # The timeout ends the workers of a run that was killed.
+    executor = ProcessPoolExecutor(
+        jobs, timeout=30, env={"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    )
+    try:
+        yield executor, jobs
+    except BrokenExecutor:
+        raise StimgenError(
+            "A worker process died, perhaps for lack of memory. A run with -o resumes."
+        ) from None
+    finally:
+        executor.shutdown(kill_workers=True)
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError:
+        raise StimgenError("--scheduler needs Dask. Install it with: pip install 'stimgen[dask]'") from None
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise StimgenError(f"Can't reach a Dask scheduler at {address} ({error}).") from None
+    with client:
+        if not client.nthreads():
+            log.info("Waiting for a worker to join %s.", address)
+            client.wait_for_workers(1)
+        try:
+            yield client.get_executor(pure=False), max(4, sum(client.nthreads().values()))
+        except (KilledWorker, CancelledError, ImportError, RuntimeError) as error:
+            raise StimgenError(
+                f"The cluster failed ({error or 'its scheduler is gone'}). Each worker needs this version of "
+                "stimgen and the spaCy model. A run with -o resumes."
+            ) from None
