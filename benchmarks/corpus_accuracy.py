@@ -54,11 +54,14 @@ def reddit(file: Path, spacy_model: str, show: bool) -> None:
 
 
 def treebank(file: Path, spacy_model: str, show: bool) -> None:
-    trees = [from_conllu(record.text) for batch in batches([file], None, None, Counter()) for record in batch]
+    blocks = (record.text for batch in batches([file], None, None, Counter()) for record in batch)
+    trees = list(filter(None, map(from_conllu, blocks)))
+    verbs = {
+        word.lemma for tree in trees for word in tree.words if word.pos == "VERB" and word.lemma.isalpha()
+    }
+    extractor = Extractor(target_forms(Sense(verb, "", "") for verb in verbs), spacy_model)
     agreed = taken = recalled = gold_count = 0
-    for tree in filter(None, trees):
-        verbs = {word.lemma for word in tree.words if word.pos == "VERB" and word.lemma.isalpha()}
-        extractor = Extractor(target_forms(Sense(verb, "", "") for verb in verbs), spacy_model)
+    for tree in trees:
         gold = [hit for hit in extractor.uses(tree, "") if isinstance(hit, Hit)]
         every, clean, found = (
             {(hit.verb, *heads(hit.subject, hit.object)) for hit in hits if flagged or not hit.flags}

@@ -3,7 +3,7 @@
 Usage: python scripts/fit_ratings.py RATINGS_FOLDER [PRESET ...]
 
 The folder is `ratings/` of github.com/SuperMereo/generating-event-descriptions. Signals are kept in
-the cache, so a second run only refits.
+the cache, so a second run only refits. With no preset, it fits the SmolLM2 ones, and from them the fallback.
 """
 
 import sys
@@ -55,7 +55,7 @@ def report(label: str, signals: np.ndarray, means: pd.DataFrame) -> None:
 
 def main(folder: Path, presets: list[str]) -> None:
     means, general = mean_ratings(folder), []
-    for preset in presets:
+    for preset in presets or PRESETS:
         file = find_model(preset)
         checkpoint = Checkpoint(cache_folder("signals", preset), file.sha256)
         probes, signals = read_signals(load_model(file), load_embedder(), list(means.index), checkpoint)
@@ -64,9 +64,11 @@ def main(folder: Path, presets: list[str]) -> None:
         general.append(signals[:, :SHARED_SIGNAL_COUNT])
         report(preset, signals, means)
         report(f"{preset}, without probes", general[-1], means)
+    if presets:
+        return
     pooled = {scale: fit(np.vstack(general), pd.concat([means[scale]] * len(general))) for scale in SCALES}
     write_calibration(FALLBACK_FILE, None, ([], []), pooled, complete=False)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2:] or list(PRESETS))
+    main(Path(sys.argv[1]), sys.argv[2:])

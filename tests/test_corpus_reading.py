@@ -28,7 +28,11 @@ CONLLU = """# text = Girls've kicked balls
 
 
 def read(path, column=None, spacy_model="en_core_web_sm"):
-    extractor, tally, hits = Extractor(target_forms([Sense("kick", "", "")]), spacy_model, column), Counter(), []
+    extractor, tally, hits = (
+        Extractor(target_forms([Sense("kick", "", "")]), spacy_model, column),
+        Counter(),
+        [],
+    )
     for batch in batches([path], None, column, tally):
         findings = extractor(batch)
         hits += findings.hits
@@ -44,7 +48,13 @@ def pushshift(data):
 
 @pytest.mark.parametrize(
     ("suffix", "compress"),
-    [("", bytes), (".gz", gzip.compress), (".bz2", bz2.compress), (".xz", lzma.compress), (".zst", pushshift)],
+    [
+        ("", bytes),
+        (".gz", gzip.compress),
+        (".bz2", bz2.compress),
+        (".xz", lzma.compress),
+        (".zst", pushshift),
+    ],
 )
 @pytest.mark.parametrize(
     ("name", "content", "line"),
@@ -74,7 +84,16 @@ def test_conllu_is_used_as_it_stands_with_no_parser(write):
 def test_bad_records_are_skipped_and_counted(write, monkeypatch):
     monkeypatch.setattr(streams, "MAX_LINE_LENGTH", 200_000)
     good = json.dumps({"body": SENTENCE}).encode()
-    lines = [good, b"{broken", b"[1]", b"[" * 100_000, b'{"body": null}', b'{"body": "\xff"}', b"x" * 500_000, good]
+    lines = [
+        good,
+        b"{broken",
+        b"[1]",
+        b"[" * 100_000,
+        b'{"body": null}',
+        b'{"body": "\xff"}',
+        b"x" * 500_000,
+        good,
+    ]
     hits, tally = read(write("a.jsonl", b"\n".join(lines)))
     assert [hit.location[-2:] for hit in hits] == [":1", ":8"]
     assert sorted(count for key, count in tally.items() if key.startswith("skipped")) == [1, 1, 1, 3]

@@ -57,7 +57,11 @@ def test_standard_input_and_gold_rolesets(real):
     command = ["corpus-extract", "-", "--verb", "kick", "--model", str(real["model"]), "-o", "out.jsonl"]
     assert CliRunner().invoke(stimgen.cli.main, command, input=CONLLU).exit_code == 0
     row = json.loads(Path("out.jsonl").read_text())
-    assert (row["sense"], row["sentence"], row["location"]) == ("kick.09", "The girls kicked the balls.", "stdin:1")
+    assert (row["sense"], row["sentence"], row["location"]) == (
+        "kick.09",
+        "The girls kicked the balls.",
+        "stdin:1",
+    )
 
 
 def test_model_work_is_bounded_and_surprisal_can_rank(real, write, monkeypatch):
@@ -66,13 +70,18 @@ def test_model_work_is_bounded_and_surprisal_can_rank(real, write, monkeypatch):
     corpus = write("many.txt", MANY)
     assert len(stimgen.corpus_extract(corpus, "kick", **real)) == 4
     assert rated.total() == 20
-    assert stimgen.corpus_extract(corpus, "kick", rank="surprisal", **real)["surprisal"].is_monotonic_increasing
+    assert stimgen.corpus_extract(corpus, "kick", rank="surprisal", **real)[
+        "surprisal"
+    ].is_monotonic_increasing
 
 
 def test_a_corpus_with_no_hits_or_no_text(cli, real, write):
     options = ("--verb", "kick", "--model", real["model"])
     assert cli("corpus-extract", write("a.txt", "It rained."), *options).stdout.count("\n") == 1
-    assert "no text" in cli("corpus-extract", write("b.bin", b"\0\xff"), *options, "-o", "o.csv", status=1).stderr
+    assert (
+        "no text"
+        in cli("corpus-extract", write("b.bin", b"\0\xff"), *options, "-o", "o.csv", status=1).stderr
+    )
     assert not list(Path().glob("o.csv*"))
 
 
@@ -92,13 +101,17 @@ def test_a_killed_run_resumes(real, write, monkeypatch, caplog):
     resumed = stimgen.corpus_extract(corpus, "kick", output="out.csv", **real)
     whole = stimgen.corpus_extract(corpus, "kick", **real)
     assert "Resumed: 2 batches" in caplog.text
-    assert resumed.equals(whole) and resumed.attrs["manifest"]["summary"] == whole.attrs["manifest"]["summary"]
+    assert (
+        resumed.equals(whole) and resumed.attrs["manifest"]["summary"] == whole.attrs["manifest"]["summary"]
+    )
     assert sorted(path.name for path in Path().glob("out*")) == ["out.csv", "out.csv.manifest.json"]
 
 
 def collected(corpus, **workers):
     with open_store(None) as store:
-        result = collect([corpus], Extractor(target_forms([Sense("kick", "", "")]), "en_core_web_sm"), store, **workers)
+        result = collect(
+            [corpus], Extractor(target_forms([Sense("kick", "", "")]), "en_core_web_sm"), store, **workers
+        )
         return result, store.merge(), store.shortlist("kick", {""}, 50, keep_flagged=True)
 
 
@@ -113,7 +126,10 @@ def test_killing_a_dask_worker_changes_nothing(write, monkeypatch):
 
     monkeypatch.setattr(records, "BATCH_LENGTH", 2_000)
     corpus, killed = write("many.txt", MANY * 15), []
-    with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as cluster, Client(cluster) as client:
+    with (
+        LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as cluster,
+        Client(cluster) as client,
+    ):
         command = [sys.executable, "-m", "distributed.cli.dask_worker", cluster.scheduler_address]
         flags = ["--no-nanny", "--no-dashboard", "--nthreads=1", "--host=127.0.0.1"]
         workers = [subprocess.Popen([*command, *flags, f"--name=w{at}"]) for at in range(2)]

@@ -61,7 +61,9 @@ def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
     try:
         from distributed import Client, KilledWorker
     except ImportError:
-        raise StimgenError("--scheduler needs Dask. Install it with: pip install 'stimgen[dask]'") from None
+        raise StimgenError(
+            "--scheduler needs Dask. In stimgen's folder, run: pip install '.[dask]'"
+        ) from None
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
