@@ -7,7 +7,8 @@ import pandas as pd
 
 from stimgen.defaults import DEFAULT_MODEL, EMBEDDER, PRESETS
 from stimgen.errors import StimgenError, did_you_mean
-from stimgen.lexicon.propbank import installed_source, load_propbank
+from stimgen.lexicon.propbank import PROPBANK, load_propbank
+from stimgen.lexicon.verbnet import VERBNET, load_verbnet
 from stimgen.lm.embedding import find_embedder
 from stimgen.lm.hub import folder_for, intact_record
 from stimgen.lm.loading import load_model
@@ -24,8 +25,9 @@ def model(name: PathLike = DEFAULT_MODEL) -> Path:
 
 
 def data() -> pd.DataFrame:
-    """The cache, PropBank, the preset models and the shipped files: where each is, if it is installed."""
-    places = [("cache", "cache", cache_folder()), ("lexicon", "propbank", installed_source())]
+    """The cache, the lexicons, the preset models and the shipped files: where each is, if it is installed."""
+    places: list[tuple[str, str, Path | None]] = [("cache", "cache", cache_folder())]
+    places += [("lexicon", archive.name, archive.installed()) for archive in (PROPBANK, VERBNET)]
     places += [("model", "embedder", folder if intact_record(folder := folder_for(EMBEDDER)) else None)]
     places += [("model", preset, cached_path(preset)) for preset in PRESETS]
     places += [(kind, name, path) for kind in SHIPPED_FOLDERS for name, path in shipped(kind).items()]
@@ -34,14 +36,16 @@ def data() -> pd.DataFrame:
 
 
 def fetch_data(name: str = "propbank") -> Path:
-    """Install PropBank, the embedder or a preset model, for work offline."""
+    """Install PropBank, VerbNet, the embedder or a preset model, for work offline."""
     if name.lower() == "propbank":
         return load_propbank().source
+    if name.lower() == "verbnet":
+        return load_verbnet().source
     if name.lower() == "embedder":
         return find_embedder()[0]
     if name.lower() in PRESETS:
         return model(name)
-    known = ["propbank", "embedder", *PRESETS]
+    known = ["propbank", "verbnet", "embedder", *PRESETS]
     raise StimgenError(f"'{name}' is none of {', '.join(known)}.{did_you_mean(name, known)}")
 
 

@@ -11,6 +11,8 @@ from hypothesis import HealthCheck, settings
 
 import stimgen
 from stimgen.cli import main
+from stimgen.lexicon.propbank import PROPBANK
+from stimgen.lexicon.verbnet import VERBNET
 from stimgen.lm.embedding import find_embedder, load_embedder
 from stimgen.lm.loading import load_model
 from stimgen.lm.store import find_model
@@ -28,10 +30,11 @@ SHARED = Path(__file__).parents[2] / "shared"
 
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, tmp_path_factory, monkeypatch):
-    """Each test has an empty cache and folder, no PropBank, and nowhere to download it from."""
+    """Each test has an empty cache and folder, no lexicons, and nowhere to download them from."""
     monkeypatch.setenv("STIMGEN_CACHE", str(tmp_path_factory.mktemp("cache")))
-    monkeypatch.delenv("STIMGEN_PROPBANK", raising=False)
-    monkeypatch.setattr("stimgen.lexicon.propbank.URL", "no-such-scheme://propbank.zip")
+    for archive in (PROPBANK, VERBNET):
+        monkeypatch.delenv(archive.variable, raising=False)
+        monkeypatch.setattr(archive, "url", "no-such-scheme://lexicon.zip")
     monkeypatch.chdir(tmp_path)
 
 

@@ -152,7 +152,7 @@ def test_conflicting_rows_are_refused():
 def github(monkeypatch):
     archive = Path(shutil.make_archive("frames", "zip", FIXTURES, "propbank")).read_bytes()
     with serving({"/whole.zip": archive, "/half.zip": archive[:500]}) as server:
-        monkeypatch.setattr("stimgen.lexicon.propbank.URL", f"{server.url}/whole.zip")
+        monkeypatch.setattr("stimgen.lexicon.propbank.PROPBANK.url", f"{server.url}/whole.zip")
         yield server
 
 
@@ -170,7 +170,7 @@ def test_propbank_is_downloaded_and_indexed_once(github, monkeypatch):
 def test_a_failed_download_leaves_nothing(github, monkeypatch, path):
     github.cut.add("/whole.zip")
     with monkeypatch.context() as patch, pytest.raises(StimgenError, match="Could not download PropBank"):
-        patch.setattr("stimgen.lexicon.propbank.URL", github.url + path)
+        patch.setattr("stimgen.lexicon.propbank.PROPBANK.url", github.url + path)
         stimgen.fetch_data("propbank")
     assert [file.name for file in cache_folder("propbank").iterdir() if file.name != ".lock"] == []
     github.cut.clear()

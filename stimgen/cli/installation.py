@@ -26,7 +26,7 @@ def data(context: click.Context) -> None:
 @data.command()
 @click.argument("names", metavar="[NAME]...", nargs=-1)
 def fetch(names: tuple[str, ...]) -> None:
-    """Download propbank, embedder or a preset, for work offline. No NAME means all that the defaults use."""
+    """Download propbank, verbnet, embedder or a preset, for work offline. No NAME means what sample uses."""
     for name in names or ["propbank", "embedder", DEFAULT_MODEL]:
         click.echo(stimgen.fetch_data(name))
 

@@ -1,6 +1,6 @@
 """Whether a sense fits a grammar's frame and the roles of its slots."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from stimgen.lexicon.inflection import PARTICLES
@@ -47,6 +47,11 @@ def misfit(sense: Sense, frame: str | None, slots: Mapping[str, tuple[str, ...]]
         ):
             return None
     return Misfit(f"PropBank shows its {frame} use with other roles than the grammar's", certain=False)
+
+
+def transitive_senses(senses: Iterable[Sense], particle: str = "") -> list[Sense]:
+    """Those that take a direct object, by the rule that `sample` follows."""
+    return [each for each in senses if each.particle == particle and not misfit(each, "transitive", {})]
 
 
 def _listed(sense: Sense) -> str:

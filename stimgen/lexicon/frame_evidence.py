@@ -5,13 +5,20 @@ PropBank lists roles, not syntax: *look at* and *see* both have an ARG0 and an A
 
 import re
 from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from stimgen.lexicon.inflection import all_forms, verb_forms
+from stimgen.lexicon.nouns import lexicon
 from stimgen.lexicon.sense import Use
-from stimgen.lexicon.words import PREPOSITIONS
+from stimgen.lexicon.words import DETERMINERS, PREPOSITIONS
 
+TRANSITIVE_CLASSES_FILE = Path(__file__).with_name("transitive_classes.txt")
+
+# PropBank's function tags for what follows a verb with no preposition, and yet is no object.
+_NO_OBJECTS = {"PRD", "EXT", "TMP", "MNR", "ADJ"}
 _CLAUSE_OPENERS = {"whether", "if", "how", "why", "where", "when", "because", "so", "there", "here"}
 _BE_OR_GET = re.compile(r"be|been|being|is|are|was|were|am|'s|'re|'m|get|gets|got|gotten|getting")
 _FINITE = re.compile(
@@ -25,6 +32,9 @@ _DOUBLE_OBJECT_CLASSES = re.compile(
     r"-(11\.[123]|13\.1|13\.3|13\.5\.1|17\.1|26\.[13]|37\.1\.1|37\.4\.1)(-|$)"
 )
 _ALTERNATING_CLASSES = re.compile(r"-(11\.2|23\.2|45\.[1-4]|51\.3\.1)(-|$)")
+# Classes whose NP after the verb is a quotation, a cognate object, a path, a measure or a predicate.
+_SEEMING_OBJECTS = re.compile(r"(37|38|40|47|51|54|109)\b")
+_OPENS_NO_NOUN_PHRASE = re.compile(r"[\"`'(\[].*|\w{3,}ly|very|just|long|which|what|who")
 
 
 class _Argument(NamedTuple):
@@ -50,34 +60,51 @@ class _Argument(NamedTuple):
     @property
     def is_noun_phrase(self) -> bool:
         first = self.words[0]
-        return not (first in PREPOSITIONS or first in _CLAUSE_OPENERS or first in "\"`'" or self.is_clause)
+        if first in PREPOSITIONS or first in _CLAUSE_OPENERS or self.is_clause:
+            return False
+        if first.endswith("ing") and not (PREPOSITIONS | DETERMINERS).isdisjoint(self.words[1:2]):
+            return self.words[1] == "of"  # "Buying this stuff" is a clause; "building of stone" is not.
+        return first in lexicon() or not _OPENS_NO_NOUN_PHRASE.fullmatch(first)
+
+
+def verbnet_classes(roleset: Element) -> list[str]:
+    links = [link for link in roleset.iter("lexlink") if link.get("resource") == "VerbNet"]
+    return sorted({link.get("class", "") for link in links})
 
 
 def frame_uses(roleset: Element, verb: str, particle: str, roles: dict[str, str]) -> tuple[Use, ...]:
     uses: list[Use] = []
     shown: set[str] = set()  # Roles that some example of the verb expresses.
-    oblique: set[str] = set()  # Those that follow it as a clause or with a preposition.
+    oblique: set[str] = set()  # Those that are quotations, or follow it as a clause or with a preposition.
     with_phrases: set[str] = set()
     for example in roleset.iter("example"):
         if parsed := _parse(example, verb, particle, roles):
             words, at, arguments = parsed
             uses += _example_uses(words, at, arguments, verb, particle, roles)
             shown |= {argument.role for argument in arguments}
-            oblique |= {each.role for each in arguments if each.start > at and not each.is_noun_phrase}
+            oblique |= {
+                each.role
+                for each in arguments
+                if (each.start > at or each.words[0][0] in '"`') and not each.is_noun_phrase
+            }
             with_phrases |= {argument.role for argument in arguments if argument.words[0] == "with"}
 
     order = sorted(roles)
-    classes = [link.get("class", "") for link in roleset.iter("lexlink") if link.get("resource") == "VerbNet"]
+    tags = {f"ARG{role.get('n')}": role.get("f", "").upper() for role in roleset.iter("role")}
+    classes = verbnet_classes(roleset)
     # Where the examples are silent, the roles decide.
     if len(order) == 1 or (order and not shown and "ARG0" not in roles):
         uses.append(Use("intransitive", order[0]))
     if {"ARG0", "ARG1"} <= set(roles):
-        if "ARG1" not in oblique and ("ARG1" in shown or not uses):
+        if "ARG1" not in oblique and ("ARG1" in shown or not (uses or classes)):
             uses.append(Use("transitive", "ARG0", "ARG1"))
         if any(_ALTERNATING_CLASSES.search(name) for name in classes):
             uses += [Use("transitive", "ARG0", "ARG1"), Use("intransitive", "ARG1")]
+        if tags["ARG1"] != "COM" and any(map(_takes_objects, classes)):  # A partner takes "with".
+            uses.append(Use("transitive", "ARG0", "ARG1"))
         if _PROPOSITION.search(roles["ARG1"]) and "ARG1" not in shown:
             uses.append(Use("that-clause", "ARG0"))
+    uses = [use for use in uses if not use.object or _is_possible(use, tags)]
     for use in [use for use in uses if use.frame == "transitive"]:
         others = {role: text for role, text in roles.items() if role not in (use.subject, use.object)}
         uses.append(Use("passive", use.object))
@@ -90,6 +117,24 @@ def frame_uses(roleset: Element, verb: str, particle: str, roles: dict[str, str]
         ):
             uses.append(use._replace(frame="ditransitive"))
     return tuple(sorted(set(uses)))
+
+
+def _takes_objects(verbnet_class: str) -> bool:
+    number = verbnet_class.partition("-")[2]
+    return number in _transitive_classes() and not _SEEMING_OBJECTS.match(number)
+
+
+@cache
+def _transitive_classes() -> frozenset[str]:
+    return frozenset(TRANSITIVE_CLASSES_FILE.read_text(encoding="utf-8").split())
+
+
+def _is_possible(use: Use, tags: dict[str, str]) -> bool:
+    """An agent after its verb is an inverted subject. With no agent, a place there is an adverb."""
+    if use.object == "ARG1":
+        return tags[use.subject] != "EXT"
+    is_place = tags[use.object] in ("LOC", "DIR", "GOL") and "ARG0" not in tags
+    return not (use.object == "ARG0" or tags[use.object] in _NO_OBJECTS or is_place)
 
 
 def _parse(

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from stimgen.errors import StimgenError, did_you_mean
 from stimgen.lexicon.fit import misfit
-from stimgen.lexicon.propbank import PropBank, installed_source, load_propbank
+from stimgen.lexicon.propbank import PROPBANK, PropBank, load_propbank
 from stimgen.lexicon.sense import Sense
 from stimgen.lexicon.verbset import read_verbset
 from stimgen.resources import shipped
@@ -21,7 +21,7 @@ class Inventory:
     """PropBank is read if it is installed, and downloaded only for what can't be found without it."""
 
     def __init__(self) -> None:
-        self.propbank: PropBank | None = load_propbank() if installed_source() else None
+        self.propbank: PropBank | None = load_propbank() if PROPBANK.installed() else None
         self._download_failure = ""  # A table of many verbs gets one try.
 
     def senses_of(self, verb: str, particle: str = "") -> list[Sense]:

@@ -1,29 +1,27 @@
 """PropBank's frame files: downloaded once, indexed once."""
 
 import json
-import logging
-import os
-import zipfile
-import zlib
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-from stimgen.errors import StimgenError
+from stimgen.lexicon.archives import Archive
 from stimgen.lexicon.examples import roleset_examples
-from stimgen.lexicon.frame_evidence import frame_uses
+from stimgen.lexicon.frame_evidence import frame_uses, verbnet_classes
 from stimgen.lexicon.sense import Example, Sense, Use, split_verb
-from stimgen.progress import track
-from stimgen.resources import cache_folder, digest, exclusive, write_json
+from stimgen.resources import cache_folder, digest, write_json
 from stimgen.version import __version__
 
-log = logging.getLogger(__name__)
-
-URL = "https://github.com/propbank/propbank-frames/archive/refs/tags/v3.4.0.zip"
-VARIABLE = "STIMGEN_PROPBANK"
-INDEX_FORMAT = 4
+PROPBANK = Archive(
+    "PropBank",
+    "3.4.0",
+    "https://github.com/propbank/propbank-frames/archive/refs/tags/v3.4.0.zip",
+    "frames",
+    " With --gloss, any verb works without PropBank.",
+)
+INDEX_FORMAT = 5
 
 
 class PropBank:
@@ -46,6 +44,7 @@ class PropBank:
                 propbank_gloss=entry["gloss"],
                 roles=entry["roles"],
                 uses=tuple(Use(*use) for use in entry["uses"]),
+                classes=tuple(entry["classes"]),
                 example_count=entry["example_count"],
                 examples=tuple(Example(*example) for example in entry["examples"]),
             )
@@ -53,18 +52,8 @@ class PropBank:
         ]
 
 
-def installed_source() -> Path | None:
-    """The folder or zip that PropBank would be read from, without downloading it."""
-    if named := os.environ.get(VARIABLE):
-        if not Path(named).expanduser().exists():
-            raise StimgenError(f"{VARIABLE} names {named}, which does not exist.")
-        return Path(named).expanduser().resolve()
-    return _archive() if _archive().exists() else None
-
-
 def load_propbank() -> PropBank:
-    source = installed_source() or _download()
-    files = _frame_files(source) if source.is_dir() else [source]
+    files = PROPBANK.files(source := PROPBANK.source())
     stamps = [(file.name, status.st_size, status.st_mtime_ns) for file in files for status in [file.stat()]]
     key = digest([INDEX_FORMAT, __version__, str(source), stamps])[:16]
     return _load(source, cache_folder("propbank", f"index-{key}.json"))
@@ -75,85 +64,16 @@ def _load(source: Path, index_file: Path) -> PropBank:
     try:
         return PropBank(source, json.loads(index_file.read_bytes()))
     except (OSError, ValueError):
-        pass
-    try:
-        index = _build_index(source)
-    except StimgenError as error:
-        if source != _archive():
-            raise
-        source.unlink()
-        raise StimgenError(f"{error} It was removed; `stimgen data fetch propbank` gets it again.") from None
-    write_json(index_file, index, indent=None)
-    return PropBank(source, index)
-
-
-def _archive() -> Path:
-    return cache_folder("propbank", "propbank-frames-3.4.0.zip")
-
-
-def _download() -> Path:
-    import pooch
-
-    def download(url: str, target: str, _: object) -> None:
-        pooch.HTTPDownloader(progressbar=True, timeout=30)(url, target, None)
-        # GitHub builds archives on demand, with no promised hash or length, so check what arrived.
-        if not zipfile.is_zipfile(target):
-            raise OSError("the download was cut off")
-
-    archive = _archive()
-    pooch.get_logger().setLevel(logging.WARNING)
-    with exclusive(archive.parent):
-        log.info("Downloading PropBank 3.4.0, once.")
-        try:
-            pooch.retrieve(URL, None, fname=archive.name, path=archive.parent, downloader=download)
-        except OSError as error:
-            reason = "no connection" if type(error).__name__ == "ConnectionError" else str(error)
-            raise StimgenError(
-                f"Could not download PropBank ({reason}). Try `stimgen data fetch propbank` again, "
-                f"or get {URL} yourself and set {VARIABLE} to its path. "
-                "With --gloss, any verb works without PropBank."
-            ) from None
-    return archive
-
-
-def _frame_files(folder: Path) -> list[Path]:
-    for pattern in ("frames/*.xml", "*/frames/*.xml", "*.xml"):
-        if files := sorted(folder.glob(pattern)):
-            return files
-    return []
-
-
-def _documents(source: Path) -> Iterator[bytes]:
-    label = "Indexing PropBank, once"
-    if source.is_dir():
-        yield from (file.read_bytes() for file in track(_frame_files(source), label, "file"))
-        return
-    try:
-        with zipfile.ZipFile(source) as archive:
-            names = sorted(
-                name for name in archive.namelist() if name.endswith(".xml") and "__MACOSX" not in name
-            )
-            yield from (archive.read(name) for name in track(names, label, "file"))
-    except (zipfile.BadZipFile, zlib.error, EOFError):
-        raise StimgenError(f"{source} is cut off, or is not a zip of PropBank's frames.") from None
+        write_json(index_file, index := _build_index(source), indent=None)
+        return PropBank(source, index)
 
 
 def _build_index(source: Path) -> dict[str, list[dict[str, Any]]]:
     index: dict[str, list[dict[str, Any]]] = {}
-    malformed = 0
-    for document in _documents(source):
-        try:
-            rolesets = ElementTree.fromstring(document).iter("roleset")
-        except ElementTree.ParseError:
-            malformed += 1
-            continue
-        for roleset in rolesets:
+    for document in PROPBANK.documents(source, "frameset"):
+        for roleset in document.iter("roleset"):
             for verb, entry in _entries(roleset):
                 index.setdefault(verb, []).append(entry)
-    if malformed:
-        log.warning("Skipped %d malformed frame files in %s.", malformed, source)
-    if not index:
-        raise StimgenError(f"{source} holds no PropBank frame files.")
     for entries in index.values():
         entries.sort(key=lambda entry: (entry["particle"], entry["id"]))
     return index
@@ -179,6 +99,7 @@ def _entries(roleset: ElementTree.Element) -> Iterator[tuple[str, dict[str, Any]
         "gloss": " ".join(roleset.get("name", "").split()).strip(" ,;"),
         "roles": roles,
         "uses": uses,
+        "classes": verbnet_classes(roleset),
         "example_count": len(roleset.findall("example")),
         "examples": roleset_examples(roleset, main[0]),
     }

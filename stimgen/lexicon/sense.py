@@ -37,6 +37,7 @@ class Sense:
     propbank_gloss: str = ""
     roles: dict[str, str] = field(default_factory=dict)
     uses: tuple[Use, ...] = ()
+    classes: tuple[str, ...] = ()  # VerbNet's, such as hit-18.1-1.
     example_count: int = 0
     examples: tuple[Example, ...] = ()  # A few of them.
 

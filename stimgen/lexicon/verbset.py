@@ -86,5 +86,9 @@ def sense_from_row(row: dict[str, str]) -> Sense:
         {column: value for column, value in row.items() if column not in COLUMNS},
     )
     if sense.gloss and not sense.id:
-        return replace(sense, id=f"{sense.phrase.replace(' ', '_')}.g{digest(sense.gloss)[:6]}")
+        return replace(sense, id=gloss_id(sense.phrase, sense.gloss))
     return sense
+
+
+def gloss_id(phrase: str, gloss: str) -> str:
+    return f"{phrase.replace(' ', '_')}.g{digest(gloss)[:6]}"
