@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from stimgen.tables.stimuli import Row
 
 # Set on model-labelled panels: see docs/quality.md.
-LEAST_TYPICALITY = 65
+LEAST_TYPICALITY = 70
 LEAST_NATURALNESS = 70
-LEAST_SENSE_FIT = 0.6
+LEAST_SENSE_FIT = 0.5
 SCORE_FLAGS = ("unnatural", "atypical", "doubtful-sense", "uncalibrated")
 SEPARATOR = "; "
 

@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, softmax
 
 from stimgen.lexicon.clause import find_verb
 from stimgen.lexicon.sense import Sense
@@ -24,8 +24,6 @@ LIKENESSES = tuple(
     for view in ("middle", "last", "text")
 )
 EVIDENCE = (*LIKENESSES, "first", "example_count")
-# For readings that are not among the rivals. Without it, a model-labelled panel found the fit too sure.
-RIVAL_ALLOWANCE = 2.0
 
 
 class SenseJudge:
@@ -42,8 +40,8 @@ class SenseJudge:
             *weights, intercept = fitted_weights("alone", (*LIKENESSES, "intercept"))
             fits[fits == 1] = expit((evidence[:, 0] - evidence[:, 1]) @ weights + intercept)
         elif rivals:
-            odds = np.exp(self.evidence([sense, *rivals], found) @ fitted_weights("rivals", EVIDENCE))
-            fits[fits == 1] = odds[:, 0] / (odds[:, 0] + RIVAL_ALLOWANCE * odds[:, 1:].sum(axis=1))
+            scores = self.evidence([sense, *rivals], found) @ fitted_weights("rivals", EVIDENCE)
+            fits[fits == 1] = softmax(scores, axis=1)[:, 0]
         return fits
 
     def gloss_likeness(self, sense: Sense, sentences: Sequence[str]) -> np.ndarray:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-EVEN_ODDS_TYPICALITY = 76  # Where half of the sentences were rated 70 or more by a model-labelled panel.
+EVEN_ODDS_TYPICALITY = 80  # Where half of the sentences were rated 70 or more by a model-labelled panel.
 NEAR_COPY = 0.9  # Cosine of two sentences' embeddings.
 
 
