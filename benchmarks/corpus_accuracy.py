@@ -43,7 +43,9 @@ def reddit(file: Path, spacy_model: str, show: bool) -> None:
         recovered += bool(same)
         if show and not same:
             print(row.edited, [(hit.subject, hit.object) for hit in hits], row.original)
-        if len(senses) > 1:  # A row with no hit counts as wrong.
+        if (
+            sum(bool(sense.frames) for sense in senses) > 1
+        ):  # Several in the study. A row with no hit is wrong.
             uses = [occurrence(hit, senses[0]) for hit in (same or hits)[:1]]
             right.append(
                 bool(uses) and senses[sense_probabilities(judge, senses, uses).argmax()].id == row.sense

@@ -10,11 +10,11 @@ import stimgen
 from conftest import FIXTURES
 from servers import serving
 from stimgen import StimgenError
-from stimgen.generate.selection import requested_rows, select_senses
+from stimgen.generate.selection import select_senses
 from stimgen.grammar.template import load_template
 from stimgen.lexicon.inflection import verb_forms
 from stimgen.lexicon.inventory import Inventory
-from stimgen.lexicon.verbset import read_verbset
+from stimgen.lexicon.verbset import read_verbset, requested_rows
 from stimgen.resources import cache_folder
 
 

@@ -4,11 +4,14 @@ import re
 from typing import NamedTuple
 
 from stimgen.corpus.clauses import (
+    Object,
     Subject,
     antecedent,
+    find_object,
     find_subject,
     frame_of,
     is_negated,
+    is_noun,
     is_passive,
     particle_of,
 )
@@ -20,7 +23,7 @@ from stimgen.lexicon.words import DETERMINERS, PRONOUNS, window
 BLEACHED = frozenset("lot lots plenty bit thing things stuff one ones other others rest half percent".split())
 BLEACHED_BEFORE_OF = frozenset(
     "kind sort type bunch couple number ton load part majority minority amount series variety handful dozen "
-    "hundred thousand million billion pair deal portion percentage range host total".split()
+    "hundred thousand million billion pair portion percentage range host total".split()
 )
 _NOUN = re.compile(r"[^\W\d_]{2,}(?:['’-][^\W\d_]+)*\.?|(?:[A-Z]\.){2,}")
 _PRONOUN = re.compile(r"(?:some|any|every|no)(?:one|body|thing)|\w+sel(?:f|ves)|y['’]?all|none")
@@ -44,10 +47,9 @@ def post_edit(tree: Tree, at: int, verb: str, location: str) -> Hit | str:
     """The hit, or the kind of use that it is dropped as."""
     if is_passive(tree, at):
         return "passives"
-    objects = tree.children(at, "obj")
-    if not objects:
+    if not (found := find_object(tree, at)):
         return "uses with no object"
-    subject, object = find_subject(tree, at), antecedent(tree, objects[-1], at)
+    subject, object = find_subject(tree, at), antecedent(tree, found.at, at)
     if not subject or subject.at == object:
         return "fragments with no subject"
     if fault := _fault(tree, subject.at) or _fault(tree, object):
@@ -58,7 +60,7 @@ def post_edit(tree: Tree, at: int, verb: str, location: str) -> Hit | str:
     flags = {
         "proper-name": any(tree.words[each].pos == "PROPN" for each in (subject.at, object)),
         "negated": is_negated(tree, subject, object),
-        "doubtful-parse": _is_doubtful(tree, at, subject, objects),
+        "doubtful-parse": _is_doubtful(tree, at, subject, found),
         # "Made the man happy" does not say that anyone made the man.
         "lost-complement": bool(tree.children(at, "xcomp")),
         "offensive": any(is_offensive(part) for noun in nouns for part in re.split(r"\W", noun.lower())),
@@ -85,9 +87,11 @@ def _fault(tree: Tree, at: int) -> str | None:
     is_name = word.pos == "PROPN" and not word.text.islower()  # As in "the US".
     if word.pos == "PRON" or _PRONOUN.fullmatch(text) or (text in PRONOUNS | DETERMINERS and not is_name):
         return "pronouns"
+    if tree.lower(at - 1) in ("you", "we") and tree.words[at - 1].head == at:  # As in "you guys".
+        return "pronouns"
     if text in BLEACHED or (tree.lower(at + 1) == "of" and text.removesuffix("s") in BLEACHED_BEFORE_OF):
         return "bleached heads"
-    return None if word.pos in ("NOUN", "PROPN") else "arguments that are no nouns"
+    return None if is_noun(tree, at) else "arguments that are no nouns"
 
 
 def _noun(tree: Tree, at: int) -> str:
@@ -114,16 +118,35 @@ def _noun(tree: Tree, at: int) -> str:
     return text if words[at].pos == "PROPN" or is_acronym else text.lower()
 
 
-def _is_doubtful(tree: Tree, verb: int, subject: Subject, objects: list[int]) -> bool:
-    if tree.words[verb].lemma:  # A gold tree can be taken at its word.
+def _is_doubtful(tree: Tree, verb: int, subject: Subject, object: Object) -> bool:
+    words = tree.words
+    if words[verb].lemma:  # A gold tree can be taken at its word.
         return not subject.is_sure
-    words, object = tree.words, objects[-1]
+    nouns = [subject.at, antecedent(tree, object.at, verb)]
     return (
-        not subject.is_sure
-        or len(objects) > 1
+        not (subject.is_sure and object.is_sure)
         or words[verb].pos != "VERB"
         or subject.at > verb
-        or (object < verb and antecedent(tree, object, verb) == object)
+        or (object.at < verb and nouns[1] == object.at)
         or bool(tree.children(verb, "dep"))
-        or any(word.text in (":", ";", "(", "--") for word in words[verb:object])
+        or any(word.text in (":", ";", "(", "--") for word in words[verb : object.at])
+        or tree.lower(verb - 1) == "("
+        or tree.lower(nouns[0]) == tree.lower(nouns[1])
+        or not all(_is_known_noun(tree, at) for at in nouns)
+        or _lacks_tense(tree, verb)
     )
+
+
+def _is_known_noun(tree: Tree, at: int) -> bool:
+    """Parsers make a noun of any typo, and of words like *herein*."""
+    word = tree.words[at]
+    is_marked = word.tag == "NNS" or bool(tree.children(at, "det", "poss"))
+    return word.pos == "PROPN" or (word.pos == "NOUN" and (is_marked or tree.lower(at) in lexicon()))
+
+
+def _lacks_tense(tree: Tree, verb: int) -> bool:
+    """A main verb with no tense, or a participle after *to*, is mostly part of a compound or a modifier."""
+    word = tree.words[verb]
+    if word.label == "xcomp":
+        return word.tag == "VBN" and tree.lower(verb - 1) == "to"
+    return word.head == verb and word.tag in ("VB", "VBG") and not tree.children(verb, "aux")
