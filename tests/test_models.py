@@ -14,6 +14,7 @@ from stimgen.lm.convert import convert
 from stimgen.lm.llama import LlamaModel
 from stimgen.lm.protocol import Query
 from stimgen.lm.store import choose_gguf
+from stimgen.rank.surprisal import surprisal
 from stimgen.resources import cache_folder
 from tiny_llama import random_weights, reference_logprobs, repository_files
 
@@ -30,6 +31,18 @@ def test_a_converted_model_predicts_what_its_weights_say(write, quantize, tolera
         [answer] = model.next_logprobs([Query(tokens, (), np.arange(len(model.vocabulary)))])
     expected = reference_logprobs(random_weights(len(model.vocabulary)), tokens)
     assert answer.logprobs == pytest.approx(expected, abs=tolerance)
+
+
+@pytest.fixture(scope="session")
+def gpt2():
+    return stimgen.model("gpt2")
+
+
+def test_gpt2_has_the_surprisal_that_transformers_gives(gpt2):
+    model = LlamaModel(gpt2)
+    with model.request():
+        found = surprisal(model, ["The batter hit the ball.", "The ball hit the batter."])
+    assert found == pytest.approx([43.27, 47.18], abs=0.6)
 
 
 class Hub:

@@ -8,6 +8,8 @@ import numpy as np
 
 
 class Llama:
+    unquantized: tuple[str, ...] = ()
+
     def __init__(self, config: dict[str, Any]) -> None:
         self._config = config
         self._head_width = config.get("head_dim") or config["hidden_size"] // config["num_attention_heads"]
@@ -43,6 +45,8 @@ class Llama:
 
 
 class Gpt2:
+    # The token embedding is the output layer too, where a few huge activations would swamp 8 bits.
+    unquantized = ("position_embd.weight", "token_embd.weight", "output.weight")
     _CONVOLUTION = re.compile(r"\.c_(attn|proj|fc)\.weight")  # Published with inputs and outputs swapped.
 
     def __init__(self, config: dict[str, Any]) -> None:

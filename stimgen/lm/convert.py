@@ -68,7 +68,7 @@ def _write_tensors(writer: gguf.GGUFWriter, folder: Path, architecture: Architec
                 if name is None:
                     raise ValueError(f"unknown tensor {key}")
                 shape = architecture.shape(key, weights.get_slice(key).get_shape())
-                is_matrix = len(shape) == 2 and shape[1] % 32 == 0 and name != "position_embd.weight"
+                is_matrix = len(shape) == 2 and shape[1] % 32 == 0 and name not in architecture.unquantized
                 kind = Q8_0 if quantize and is_matrix else F32
                 stored = gguf.quant_shape_to_byte_shape(shape, kind)
                 writer.add_tensor_info(name, stored, np.dtype(np.uint8), int(np.prod(stored)), kind)
