@@ -26,8 +26,9 @@ from stimgen.tables.stimuli import SLOT_COLUMNS
 WITHOUT_GLOSS, LOG_SENSE_FIT, GLOSS_LIKENESS = -0.4, 2.0, -0.8
 LOGPROB_FLOOR = -16.0
 PROPOSALS_PER_OBJECT = 2.5
-EXTRA_OBJECTS = 4
-DRAFTS_PER_OBJECT = 4
+EXTRA_OBJECTS = 6
+EXTRA_TO_VETO = 4
+DRAFTS_PER_SLOT = 2  # For each object and each other slot. More objects gain more than more drafts of each.
 # Models copy these from glosses and roles, and they make an event no more concrete.
 VAGUE_LEMMAS = frozenset(
     "thing entity person object item stuff agent subject word verb sense example".split()
@@ -62,8 +63,7 @@ class Drafter:
         self._past = values["past"]
         self._verb_forms = set(job.sense.forms(with_particle=False).values()) - {job.sense.particle}
 
-    def drafts(self, wanted: int) -> list[list[Sentence]]:
-        """A group for each object, or a single group if the search starts from none; best first in each."""
+    def drafts(self, wanted: int) -> list[Sentence]:
         fixed = {slot: noun(text) for slot, text in self._job.fixed.items()}
         rules = self._template.for_sense(self._job.sense)
         grammar, gaps = mark_nouns(
@@ -74,14 +74,15 @@ class Drafter:
         if can_announce and not fixed:
             objects = self._objects(wanted + EXTRA_OBJECTS)
             starts = [Start(self._prompt, self._phrase(each), {key_slot: each}, True) for each in objects]
-            head_starts, width = list(objects.values()), DRAFTS_PER_OBJECT
+            head_starts = list(objects.values())
+            width = DRAFTS_PER_SLOT * max(1, len(self._template.slots) - 1)
         else:
             phrase = self._phrase(fixed[key_slot]) if can_announce and key_slot in fixed else ()
             starts = [Start(self._prompt, phrase, fixed, announced=bool(phrase) and len(fixed) == 1)]
             head_starts, width = [0.0], 2 * wanted + 6
 
         search = SlotSearch(self._model, Parser(grammar), gaps, self._trie_for, self._allows_noun, starts)
-        groups: list[list[Sentence]] = [[] for _ in starts]
+        sentences = []
         chosen_slots = (
             noun_slots(self._template) | {*SLOT_COLUMNS}
         ) & self._template.slots.keys() - fixed.keys()
@@ -92,8 +93,8 @@ class Drafter:
                 nouns += [each.text for code, each in draft.nouns if gaps[code].slot not in fixed]
                 lemmas = frozenset(lemma_of(text.split()[-1]) for text in nouns) - FUNCTION_WORDS
                 promise = head_starts[draft.start] + draft.score
-                groups[draft.start].append(Sentence(draft.sentence, slots, lemmas, promise))
-        return [group for group in groups if group]
+                sentences.append(Sentence(draft.sentence, slots, lemmas, promise))
+        return sentences
 
     def _objects(self, count: int) -> dict[Noun, float]:
         """The most promising nouns, with their promise."""
@@ -113,7 +114,7 @@ class Drafter:
             promise = {each: promise[each] + gain for each, gain in zip(promise, gains, strict=True)}
 
         # One token past the noun, which vetoes a noun that only begins a compound.
-        nouns = list(_best(promise, count + EXTRA_OBJECTS))
+        nouns = list(_best(promise, count + EXTRA_TO_VETO))
         lengths = [len(opening) + len(self._model.tokenize(f" {each.text}")) + 1 for each in nouns]
         pairs = [
             (self._prompt, self._phrase(each)[:length]) for each, length in zip(nouns, lengths, strict=True)

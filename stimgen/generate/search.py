@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cache, partial
 
-from stimgen.generate.drafting import Drafter, Sentence
+from stimgen.generate.drafting import Drafter
 from stimgen.generate.job import Job
 from stimgen.generate.noun_choice import NounTrie
 from stimgen.grammar.template import Template
@@ -18,7 +18,7 @@ from stimgen.rank.surprisal import surprisal
 from stimgen.rank.variety import Candidate, Pick, choose_sets
 from stimgen.tables.stimuli import Row
 
-PROMISE_WEIGHT = 0.05
+PROMISE_WEIGHT = 0.2
 
 
 class SearchMethod:
@@ -56,14 +56,7 @@ class SearchMethod:
         return [[self._row(pick, next(bits)) for pick in picks] for picks in sets]
 
     def candidates(self, job: Job) -> list[Candidate]:
-        """Rating is the dearest step, so each object gets one try, and only the leading ones get more."""
-        wanted = self._n + self._spare
-        groups = self._drafter(job).drafts(wanted)
-        firsts = self._scored(job, [group[0] for group in groups])
-        leading = sorted(range(len(groups)), key=lambda at: -firsts[at].merit)[: wanted + 1]
-        return firsts + self._scored(job, [sentence for at in leading for sentence in groups[at][1:]])
-
-    def _scored(self, job: Job, sentences: list[Sentence]) -> list[Candidate]:
+        sentences = self._drafter(job).drafts(self._n + self._spare)
         texts = [sentence.text for sentence in sentences]
         ratings, fits = self._rater.rate(texts), self._judge.fit(job.sense, job.rivals, texts)
         vectors = self._embedder.embed([verb_in(text, job.sense) or WordInText(text) for text in texts])[
