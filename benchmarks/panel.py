@@ -64,7 +64,9 @@ def outside(options: argparse.Namespace) -> None:
     candidates = []
     for verb in sorted(set(propbank.verbs) - seen):
         senses = [each for each in propbank.senses(verb) if not each.particle and TRANSITIVE in each.uses]
-        if len(senses) >= 3 and zipf(past := senses[0].forms()["past"]) >= 4 and past not in in_prompt:
+        if len(senses) < 3 or (past := senses[0].forms()["past"]) in in_prompt:
+            continue
+        if zipf(past) >= options.min_frequency:
             candidates += [(verb, sense.id, 1) for sense in senses]
     if options.without:
         tuned_on = set(pd.read_csv(options.without)["verb"])
@@ -191,6 +193,7 @@ def main() -> None:
     parsers[study].add_argument("--offset", type=int, required=True)
     parsers[study].add_argument("--siblings", type=int, default=8)
     parsers[outside].add_argument("--seed", type=int, required=True)
+    parsers[outside].add_argument("--min-frequency", type=float, default=4, help="Zipf, of the past tense")
     parsers[outside].add_argument("--count", type=int, default=24)
     parsers[outside].add_argument(
         "--without", metavar="SENSES", help="leave out the verbs of an earlier draw"
