@@ -10,6 +10,10 @@ from stimgen.version import __version__
 if TYPE_CHECKING:
     from stimgen.corpus.run import corpus_extract
     from stimgen.generate.run import sample
+    from stimgen.glossing.fitting import fit_monosemy
+    from stimgen.glossing.run import glosses
+    from stimgen.glossing.selection import select_prompt
+    from stimgen.glossing.triplets import verbs
     from stimgen.grammar.check import check_grammar
     from stimgen.installation import copy_data, data, fetch_data, model
     from stimgen.lexicon.listing import senses
@@ -28,10 +32,14 @@ __all__ = [
     "corpus_extract",
     "data",
     "fetch_data",
+    "fit_monosemy",
+    "glosses",
     "model",
     "sample",
     "score",
+    "select_prompt",
     "senses",
+    "verbs",
 ]
 
 # Imported on first use, so that `stimgen --help` does not wait for pandas.
@@ -42,10 +50,14 @@ _HOMES = {
     "corpus_extract": "corpus.run",
     "data": "installation",
     "fetch_data": "installation",
+    "fit_monosemy": "glossing.fitting",
+    "glosses": "glossing.run",
     "model": "installation",
     "sample": "generate.run",
     "score": "rank.score",
+    "select_prompt": "glossing.selection",
     "senses": "lexicon.listing",
+    "verbs": "glossing.triplets",
 }
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from stimgen.cli import extracting, grammars, installation, sampling, scoring, sense_listing
+from stimgen.cli import extracting, glossing, grammars, installation, sampling, scoring, sense_listing
 from stimgen.cli.printing import MessageHandler
 from stimgen.errors import StimgenError
 from stimgen.version import __version__
@@ -44,6 +44,10 @@ main.add_command(extracting.corpus_extract)
 main.add_command(scoring.score)
 main.add_command(scoring.calibrate)
 main.add_command(sense_listing.senses)
+main.add_command(glossing.verbs)
+main.add_command(glossing.glosses)
+main.add_command(glossing.fit_monosemy)
+main.add_command(glossing.select_prompt)
 main.add_command(grammars.check_grammar)
 main.add_command(installation.model)
 main.add_command(installation.data)

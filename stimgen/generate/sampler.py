@@ -1,6 +1,7 @@
 """Sampling from a model under a grammar: section 2.3.2 and footnote 12 of Cao et al."""
 
 import random
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -90,15 +91,28 @@ class Sampler:
         return draw.at
 
     def evaluate(self, hypotheses: list[Hypothesis]) -> None:
-        masks = [self._stepper.options(hypothesis) for hypothesis in hypotheses]
+        self.evaluate_together([(self, each) for each in hypotheses])
+
+    @staticmethod
+    def evaluate_together(waiting: Sequence[tuple["Sampler", Hypothesis]]) -> None:
+        """In one batch, for samplers that share a model."""
+        masks = [sampler._stepper.options(each) for sampler, each in waiting]
         queries = [
-            Query(self._prompt, each.tokens, mask.tokens)
-            for each, mask in zip(hypotheses, masks, strict=True)
+            Query(sampler._prompt, each.tokens, mask.tokens)
+            for (sampler, each), mask in zip(waiting, masks, strict=True)
         ]
-        for hypothesis, mask, answer in zip(
-            hypotheses, masks, self._model.next_logprobs(queries), strict=True
-        ):
-            self._choices[hypothesis] = _truncate(mask, answer, hypothesis.tokens, self._settings)
+        answers = waiting[0][0]._model.next_logprobs(queries) if waiting else []
+        for (sampler, each), mask, answer in zip(waiting, masks, answers, strict=True):
+            sampler._choices[each] = _truncate(mask, answer, each.tokens, sampler._settings)
+
+
+def draw_together(draws: Sequence[tuple[Sampler, Draw]]) -> list[str | None]:
+    """Finish draws side by side, which is several times as fast as one by one. None for one that fails."""
+    while waiting := [
+        (sampler, place) for sampler, draw in draws if isinstance(place := sampler.advance(draw), Hypothesis)
+    ]:
+        Sampler.evaluate_together(waiting)
+    return [draw.at if isinstance(draw.at, str) else None for _, draw in draws]
 
 
 def _truncate(mask: Mask, answer: Answer, history: Tokens, settings: Sampling) -> Choices:

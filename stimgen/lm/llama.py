@@ -7,6 +7,7 @@ import weakref
 from collections import deque
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -37,8 +38,8 @@ def _collect_errors(level: int, text: bytes, _: ctypes.c_void_p) -> None:
 
 
 class Tokenizer:
-    def __init__(self, vocab: Any) -> None:
-        self._vocab = vocab
+    def __init__(self, vocab: Any, chat_template: bytes | None = None) -> None:
+        self._vocab, self._chat_template = vocab, chat_template
         tokens = range(api.llama_vocab_n_tokens(vocab))
         buffer = ctypes.create_string_buffer(4096)
 
@@ -63,15 +64,43 @@ class Tokenizer:
     def prompt_tokens(self, text: str) -> Tokens:
         return self._opening + self._encode(text) if text else (self._document_start,)
 
-    def tokenize(self, text: str) -> Tokens:
-        # SentencePiece puts a space before any text. A control character, which joins no token, takes it.
-        return self._encode("\x02" + text)[self._anchor_length :]
+    def chat_tokens(self, message: str) -> Tokens:
+        if not self._chat_template:
+            return self.prompt_tokens(f"{message}\nAnswer:")
+        before, after = self._chat_wrapping
+        kept = before.rstrip(" ")  # A space belongs to the next word's token.
+        opening = self._within(kept, special=True)
+        opening = opening if opening[:1] == self._opening else self._opening + opening
+        # Only the template's own markers are special: the message stays text.
+        return opening + self.tokenize(before[len(kept) :] + message) + self._within(after, special=True)
 
-    def _encode(self, text: str) -> Tokens:
+    def tokenize(self, text: str) -> Tokens:
+        return self._within(text, special=False)
+
+    @cached_property
+    def _chat_wrapping(self) -> tuple[str, str]:
+        from llama_cpp.llama_chat_format import Jinja2ChatFormatter
+
+        eos, bos = (
+            api.llama_vocab_get_text(self._vocab, token).decode() if token >= 0 else ""
+            for token in (api.llama_vocab_eos(self._vocab), api.llama_vocab_bos(self._vocab))
+        )
+        try:
+            render = Jinja2ChatFormatter((self._chat_template or b"").decode(), eos, bos)
+            before, after = render(messages=[{"role": "user", "content": "\x02"}]).prompt.split("\x02")
+        except Exception as error:  # A template is a program, and can raise anything.
+            raise StimgenError(f"The model's chat template can't be used ({error}).") from None
+        return before, after
+
+    def _within(self, text: str, *, special: bool) -> Tokens:
+        # SentencePiece puts a space before any text. A control character, which joins no token, takes it.
+        return self._encode("\x02" + text, special=special)[self._anchor_length :]
+
+    def _encode(self, text: str, *, special: bool = False) -> Tokens:
         data = text.encode(errors="replace")
         tokens = (api.llama_token * (3 * len(data) + 8))()
         return tuple(
-            tokens[: api.llama_tokenize(self._vocab, data, len(data), tokens, len(tokens), False, False)]
+            tokens[: api.llama_tokenize(self._vocab, data, len(data), tokens, len(tokens), False, special)]
         )
 
 
@@ -133,7 +162,7 @@ class LlamaModel(Tokenizer):
             )
         self.threads = threads or default_threads()
         self.tree = TokenTree(LlamaDecoder(model, path, self.threads))
-        super().__init__(api.llama_model_get_vocab(model))
+        super().__init__(api.llama_model_get_vocab(model), api.llama_model_chat_template(model, None))
 
     def request(self, stems: Sequence[Tokens] = ()) -> AbstractContextManager[None]:
         return self.tree.request(stems)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from stimgen.errors import StimgenError
 from stimgen.lexicon.sense import Sense
+from stimgen.lm.protocol import LanguageModel, Tokens
 from stimgen.resources import PathLike, read_text, resolve
 
 SENSE_PLACEHOLDERS = ("verb", "gloss", "past", "roles")
@@ -40,6 +41,12 @@ class Prompt:
             line for line in self.text.split("\n") if not names[line] or any(map(values.get, names[line]))
         ]
         return _PLACEHOLDER.sub(lambda name: values.get(name[1], ""), "\n".join(lines)).rstrip()
+
+
+def chat_stem(model: LanguageModel, prompt: Prompt) -> Tokens:
+    """The tokens with which the prompt begins as a chat message, whatever the verb."""
+    one, other = (model.chat_tokens(prompt.fill({"verb": verb})) for verb in ("add", "zip"))
+    return one[: next((at for at, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1]), 0)]
 
 
 def sense_values(sense: Sense) -> dict[str, str]:

@@ -28,6 +28,9 @@ class LanguageModel(Protocol):
     def prompt_tokens(self, text: str) -> Tokens:
         """`text` as the start of a document. Empty text gives the token that documents follow."""
 
+    def chat_tokens(self, message: str) -> Tokens:
+        """A user's message, up to where the reply begins, in the model's chat template or as plain text."""
+
     def tokenize(self, text: str) -> Tokens:
         """`text` in the middle of a document: nothing is added before it."""
 

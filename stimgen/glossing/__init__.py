@@ -1,0 +1,1 @@
+"""Senses from a language model, and choosing verbs."""
