@@ -29,7 +29,7 @@ RUN = Sense("run", "", "")
 
 @pytest.fixture
 def twenty_verbs(monkeypatch):
-    several = "cut carry fix hold keep lift play pull raise serve".split()
+    several = "cut brush fix hold keep lift play pull raise serve".split()
     one = "abolish appoint deport decorate memorize notify purchase renovate summarize verify".split()
     verbs = dict.fromkeys(several, ("a", "b", "c")) | dict.fromkeys(one, ("a",))
     monkeypatch.setenv("STIMGEN_PROPBANK", write_propbank("frames", verbs))
