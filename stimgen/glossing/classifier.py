@@ -82,7 +82,7 @@ def classifier_for(model: ModelFile, file: PathLike | None = None) -> Classifier
             raise StimgenError(f"{file} was fitted for another model than {model.name}.")
         return own
     for shipped in map(read_classifier, sorted(FITTED.glob("monosemy-*.json"))):
-        if shipped.sha256 == model.sha256 or (model.repository and shipped.repository == model.repository):
+        if model.matches(shipped.sha256, shipped.repository):
             return shipped
     log.warning(
         "For %s, monosemy is judged by frequency and length alone. `stimgen fit-monosemy` fits the model.",

@@ -18,6 +18,7 @@ from stimgen.lexicon.sense import Sense
 from stimgen.lexicon.verbnet import load_verbnet
 from stimgen.lexicon.words import share_stem, zipf
 from stimgen.lm.embedding import embedder_record, load_embedder
+from stimgen.lm.loading import check_hardware
 from stimgen.lm.protocol import Embedder, WordInText
 from stimgen.progress import track
 from stimgen.resources import PathLike
@@ -58,8 +59,7 @@ def verbs(
     """The best `n` triplets that share no verb, as a verb set with a row for each transitive sense."""
     check_range("n", n, 1, 10_000, whole=True)
     check_range("min_frequency", min_frequency, 0, 8)
-    if threads is not None:
-        check_range("threads", threads, 1, 512, whole=True)
+    check_hardware(threads, gpu_layers=None)
     if path := None if output is None else Path(output).expanduser():
         check_output(path)
     verbnet, propbank, inventory = load_verbnet(), load_propbank(), Inventory()

@@ -28,6 +28,10 @@ class ModelFile:
     repository: str | None = None
     revision: str | None = None
 
+    def matches(self, sha256: str | None, repository: str | None) -> bool:
+        """Whether a shipped fit for that file or repository is for this model."""
+        return sha256 == self.sha256 or (bool(self.repository) and repository == self.repository)
+
     def record(self) -> dict[str, object]:
         return asdict(self) | {"path": str(self.path)}
 

@@ -55,7 +55,7 @@ def read_calibration(path: Path) -> Calibration:
 def shipped_calibration(model: ModelFile) -> Calibration:
     """The one for this model, or else the fallback."""
     for shipped in map(read_calibration, sorted(FITTED.glob("ratings-*.json"))):
-        if shipped.sha256 == model.sha256 or (model.repository and shipped.repository == model.repository):
+        if model.matches(shipped.sha256, shipped.repository):
             return shipped
     return read_calibration(FALLBACK_FILE)
 
