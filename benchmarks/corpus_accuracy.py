@@ -17,11 +17,11 @@ from stimgen.corpus.ranking import occurrence
 from stimgen.corpus.records import Record, batches
 from stimgen.corpus.tagging import sense_probabilities
 from stimgen.defaults import SPACY_MODEL
+from stimgen.english.words import words_of
+from stimgen.judge.sense_fit import SenseJudge
 from stimgen.lexicon.inventory import Inventory
 from stimgen.lexicon.sense import Sense
-from stimgen.lexicon.words import words_of
-from stimgen.lm.embedding import load_embedder
-from stimgen.rank.sense_fit import SenseJudge
+from stimgen.models.embedding import load_embedder
 
 
 def heads(subject: str, object: str) -> tuple[str, str]:

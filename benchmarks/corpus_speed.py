@@ -16,9 +16,9 @@ from speed import measure
 from stimgen.corpus.collection import collect
 from stimgen.corpus.editing import Hit
 from stimgen.corpus.extraction import Extractor, target_forms
+from stimgen.corpus.hit_store import open_store
 from stimgen.corpus.parses import from_spacy, load_pipeline
 from stimgen.corpus.records import batches
-from stimgen.corpus.store import open_store
 from stimgen.corpus.text import sentences
 from stimgen.defaults import SPACY_MODEL
 from stimgen.lexicon.sense import Sense

@@ -10,7 +10,7 @@ import sys
 
 import pandas as pd
 
-from stimgen.lexicon.fit import misfit
+from stimgen.lexicon.frames import misfit
 from stimgen.lexicon.propbank import load_propbank
 
 table, propbank = pd.read_csv(sys.argv[1], keep_default_na=False), load_propbank()

@@ -20,13 +20,13 @@ import pandas as pd
 
 import stimgen
 from stimgen.defaults import DEFAULT_MODEL
+from stimgen.english.inflection import verb_forms
 from stimgen.grammar.earley import Parser
 from stimgen.grammar.mask import Masker
 from stimgen.grammar.template import load_template
-from stimgen.lexicon.inflection import verb_forms
-from stimgen.lm.llama import LlamaModel
-from stimgen.lm.loading import load_model
-from stimgen.lm.store import find_model
+from stimgen.models.llama import LlamaModel
+from stimgen.models.loading import load_model
+from stimgen.models.store import find_model
 
 REFERENCE = '%llguidance {"no_forcing": true}\nstart: "The " NOUN " hit the " NOUN "."\nNOUN: /[a-z]+/'
 SENTENCES = [

@@ -16,10 +16,10 @@ from pathlib import Path
 
 import pandas as pd
 
+from stimgen.english.words import words_of, zipf
 from stimgen.lexicon.propbank import load_propbank
 from stimgen.lexicon.sense import Use
 from stimgen.lexicon.verbset import read_verbset
-from stimgen.lexicon.words import words_of, zipf
 from stimgen.resources import shipped
 
 PER_SENSE, USABLE_TYPICALITY = 4, 70

@@ -14,7 +14,7 @@ import pandas as pd
 
 import stimgen
 from speed import measure
-from stimgen.lexicon.nouns import lexicon
+from stimgen.english.nouns import lexicon
 from stimgen.lexicon.verbset import read_verbset
 
 MODEL = "--model smollm2-135m"

@@ -13,9 +13,9 @@ from typing import NamedTuple
 import lemminflect
 from wordfreq import top_n_list, zipf_frequency
 
-from stimgen.lexicon.nouns import COMPOUNDS_FILE, LEXICON_FILE, looks_plural
-from stimgen.lexicon.offensive import is_offensive
-from stimgen.lexicon.words import FUNCTION_WORDS
+from stimgen.english.nouns import COMPOUNDS_FILE, LEXICON_FILE, looks_plural
+from stimgen.english.offensive import is_offensive
+from stimgen.english.words import FUNCTION_WORDS
 
 COMMONEST_WORDS = 50_000
 ANIMATE_FILES = {5, 14, 18}  # WordNet's lexicographer files noun.animal, noun.group and noun.person.

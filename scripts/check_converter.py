@@ -13,9 +13,9 @@ from huggingface_hub import snapshot_download
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from stimgen.defaults import PRESETS
-from stimgen.lm.convert import convert
-from stimgen.lm.llama import LlamaModel
-from stimgen.rank.surprisal import token_logprobs
+from stimgen.judge.surprisal import token_logprobs
+from stimgen.models.convert import convert
+from stimgen.models.llama import LlamaModel
 
 TEXTS = [
     "The batter hit the ball. The chef chopped the onions, and the waiter dropped the tray.",

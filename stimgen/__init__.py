@@ -8,26 +8,26 @@ from stimgen.errors import GrammarError, StimgenError
 from stimgen.version import __version__
 
 if TYPE_CHECKING:
-    from stimgen.corpus.run import corpus_extract
-    from stimgen.examples.dataset import examples_prepare
-    from stimgen.examples.evaluation import examples_evaluate
-    from stimgen.examples.run import examples_generate
-    from stimgen.examples.training import examples_train
-    from stimgen.experiment.analysis import analyze
-    from stimgen.experiment.collecting import results
-    from stimgen.experiment.exporting import export
-    from stimgen.experiment.listing import lists
-    from stimgen.experiment.reviewing import review
-    from stimgen.generate.run import sample
-    from stimgen.glossing.fitting import fit_monosemy
-    from stimgen.glossing.run import glosses
-    from stimgen.glossing.selection import select_prompt
+    from stimgen.corpus.corpus_extract import corpus_extract
+    from stimgen.examples.data.prepare import examples_prepare
+    from stimgen.examples.evaluation.evaluate import examples_evaluate
+    from stimgen.examples.generate import examples_generate
+    from stimgen.examples.training.train import examples_train
+    from stimgen.glossing.fit_monosemy import fit_monosemy
+    from stimgen.glossing.glosses import glosses
+    from stimgen.glossing.select_prompt import select_prompt
     from stimgen.glossing.triplets import verbs
     from stimgen.grammar.check import check_grammar
     from stimgen.installation import data, data_copy, data_fetch, model
-    from stimgen.lexicon.listing import senses
-    from stimgen.rank.calibration import calibrate
-    from stimgen.rank.score import score
+    from stimgen.judge.calibrate import calibrate
+    from stimgen.judge.score import score
+    from stimgen.lexicon.sense_table import senses
+    from stimgen.stimuli.sample import sample
+    from stimgen.study.analysis.analyze import analyze
+    from stimgen.study.lists.lists import lists
+    from stimgen.study.platforms.export import export
+    from stimgen.study.results.results import results
+    from stimgen.study.review.review import review
 
 __all__ = [
     "GrammarError",
@@ -62,28 +62,28 @@ __all__ = [
 
 # Imported on first use, so that `stimgen --help` does not wait for pandas.
 _HOMES = {
-    "analyze": "experiment.analysis",
-    "calibrate": "rank.calibration",
+    "analyze": "study.analysis.analyze",
+    "calibrate": "judge.calibrate",
     "check_grammar": "grammar.check",
     "data_copy": "installation",
-    "corpus_extract": "corpus.run",
+    "corpus_extract": "corpus.corpus_extract",
     "data": "installation",
-    "examples_evaluate": "examples.evaluation",
-    "examples_generate": "examples.run",
-    "examples_prepare": "examples.dataset",
-    "examples_train": "examples.training",
-    "export": "experiment.exporting",
+    "examples_evaluate": "examples.evaluation.evaluate",
+    "examples_generate": "examples.generate",
+    "examples_prepare": "examples.data.prepare",
+    "examples_train": "examples.training.train",
+    "export": "study.platforms.export",
     "data_fetch": "installation",
-    "fit_monosemy": "glossing.fitting",
-    "glosses": "glossing.run",
-    "lists": "experiment.listing",
+    "fit_monosemy": "glossing.fit_monosemy",
+    "glosses": "glossing.glosses",
+    "lists": "study.lists.lists",
     "model": "installation",
-    "results": "experiment.collecting",
-    "review": "experiment.reviewing",
-    "sample": "generate.run",
-    "score": "rank.score",
-    "select_prompt": "glossing.selection",
-    "senses": "lexicon.listing",
+    "results": "study.results.results",
+    "review": "study.review.review",
+    "sample": "stimuli.sample",
+    "score": "judge.score",
+    "select_prompt": "glossing.select_prompt",
+    "senses": "lexicon.sense_table",
     "verbs": "glossing.triplets",
 }
 

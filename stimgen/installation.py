@@ -9,10 +9,10 @@ from stimgen.defaults import DEFAULT_MODEL, EMBEDDER, PRESETS
 from stimgen.errors import StimgenError, did_you_mean
 from stimgen.lexicon.propbank import PROPBANK, load_propbank
 from stimgen.lexicon.verbnet import VERBNET, load_verbnet
-from stimgen.lm.embedding import find_embedder
-from stimgen.lm.hub import folder_for, intact_record
-from stimgen.lm.loading import load_model
-from stimgen.lm.store import cached_path, find_model
+from stimgen.models.embedding import find_embedder
+from stimgen.models.hub import folder_for, intact_record
+from stimgen.models.loading import load_model
+from stimgen.models.store import cached_path, find_model
 from stimgen.resources import SHIPPED_FOLDERS, PathLike, atomic, cache_folder, shipped
 
 

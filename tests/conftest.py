@@ -14,9 +14,9 @@ from dictionaries import dictionary, write_tiny_models
 from stimgen.cli import main
 from stimgen.lexicon.propbank import PROPBANK
 from stimgen.lexicon.verbnet import VERBNET
-from stimgen.lm.embedding import find_embedder, load_embedder
-from stimgen.lm.loading import load_model
-from stimgen.lm.store import find_model
+from stimgen.models.embedding import find_embedder, load_embedder
+from stimgen.models.loading import load_model
+from stimgen.models.store import find_model
 from stimgen.resources import cache_folder
 from tiny_llama import write_random_llama
 
@@ -65,7 +65,7 @@ def embedder_folder():
 @pytest.fixture
 def embedder(embedder_folder, monkeypatch):
     """The real one, from the user's cache."""
-    monkeypatch.setattr("stimgen.lm.embedding.find_embedder", lambda: embedder_folder)
+    monkeypatch.setattr("stimgen.models.embedding.find_embedder", lambda: embedder_folder)
     return load_embedder()
 
 

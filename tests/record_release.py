@@ -24,7 +24,7 @@ from stimgen.resources import cache_folder
 
 STORED = Path(__file__).parent / "fixtures/stored"
 # Converting a model gives other bytes with other libraries, so the stored files name it by this hash.
-any_model_hash = mock.patch("stimgen.lm.store.remembered_sha256", lambda _: "0" * 64)
+any_model_hash = mock.patch("stimgen.models.store.remembered_sha256", lambda _: "0" * 64)
 
 INPUTS = {
     "verbs.csv": "verb,gloss,Note\nzap,heat in a microwave,NA\nzap,shoot with a ray,=1\nbonk,hit lightly,é\n",

@@ -9,7 +9,7 @@ from scipy import stats
 from scipy.special import expit
 
 import stimgen
-from stimgen.experiment.formula import design_for
+from stimgen.study.analysis.formula import design_for
 from studies import simulated
 
 EFFECTS = [0.5, -1.2, 0.8, 0.6]
@@ -34,7 +34,7 @@ def test_the_model_recovers_known_effects():
 
 
 def test_the_likelihood_is_kubinecs():
-    from stimgen.experiment.ordered_beta import log_likelihood
+    from stimgen.study.analysis.ordered_beta import log_likelihood
 
     eta, upper, precision = np.array([0.3, -0.2, 1.1]), 1.0, 5.0
     found = log_likelihood(
@@ -48,7 +48,7 @@ def test_the_likelihood_is_kubinecs():
 
 
 def test_chains_that_disagree_are_reported():
-    from stimgen.experiment.ordered_beta import _summary, _warnings
+    from stimgen.study.analysis.ordered_beta import _summary, _warnings
 
     noise = np.random.default_rng(0).normal(size=(2, 500))
     table = pd.DataFrame(

@@ -4,9 +4,9 @@ from pathlib import Path
 import stimgen
 
 # Each may import only those before it.
-LAYERS = """version errors defaults progress resources tables lexicon grammar lm rank generate corpus glossing
-examples experiment installation __init__ cli __main__""".split()
-CONFINED = {"llama_cpp": "lm", "torch": "examples", "transformers": "examples", "numpyro": "experiment"}
+LAYERS = """version errors defaults progress resources tables english lexicon grammar models runner judge
+stimuli corpus glossing examples study installation __init__ cli __main__""".split()
+CONFINED = {"llama_cpp": "models", "torch": "examples", "transformers": "examples", "numpyro": "study"}
 
 
 def imports():

@@ -15,8 +15,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import stimgen
-from stimgen.experiment.jspsych import ASSETS, CDN, PACKAGES
 from stimgen.resources import cache_folder, digest
+from stimgen.study.platforms.jspsych import ASSETS, CDN, PACKAGES
 from studies import HOSTILE, hostile_stimuli, stimuli
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)

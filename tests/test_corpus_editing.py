@@ -3,7 +3,7 @@ import pytest
 from stimgen.corpus.editing import Hit, edited
 from stimgen.corpus.extraction import Extractor, target_forms
 from stimgen.corpus.parses import parse
-from stimgen.lexicon.inflection import verb_forms
+from stimgen.english.inflection import verb_forms
 from stimgen.lexicon.sense import Sense
 
 

@@ -14,9 +14,9 @@ import stimgen
 from stimgen.corpus import records
 from stimgen.corpus.collection import collect
 from stimgen.corpus.extraction import Extractor, target_forms
-from stimgen.corpus.store import HitStore, open_store
+from stimgen.corpus.hit_store import HitStore, open_store
+from stimgen.judge.calibration import Rater
 from stimgen.lexicon.sense import Sense
-from stimgen.rank.ratings import Rater
 from test_corpus_reading import CONLLU
 
 TEXT = """After the scandal, the angry boss fired his lazy employee.

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stimgen import StimgenError
-from stimgen.lm.protocol import Query
-from stimgen.lm.tree import Budget, TokenTree
-from stimgen.rank.surprisal import surprisal
+from stimgen.judge.surprisal import surprisal
+from stimgen.models.protocol import Query
+from stimgen.models.tree import Budget, TokenTree
 
 # llama.cpp rounds activations to 8 bits, so a different order of summing moves a log-probability a little.
 TOLERANCE_NATS, MEAN_TOLERANCE_NATS = 0.35, 0.08

@@ -9,8 +9,8 @@ import pytest
 from safetensors.numpy import load_file
 
 import stimgen
-from stimgen.examples.bart_input import source_ids
 from stimgen.examples.entries import Entry, Request
+from stimgen.examples.generators.bart_input import source_ids
 
 ENTRY = ["--word", "rock", "--pos", "verb", "--definition", "to move something quickly"]
 
@@ -84,7 +84,7 @@ def test_evaluate_gives_one_table(trained, cli):
 
 
 def test_a_stopped_run_resumes_to_the_same_weights_and_keeps_the_best(tiny, monkeypatch):
-    from stimgen.examples.bart_training import BartTask
+    from stimgen.examples.training.bart_training import BartTask
 
     whole = train(tiny, "whole", epochs=3)
     loss, calls = BartTask.loss, iter(range(40))
@@ -139,7 +139,7 @@ def test_steering_favours_rare_words_only_while_a_sentence_has_too_few(trained):
     from transformers import AutoTokenizer
 
     from stimgen.examples.complexity import Scale
-    from stimgen.examples.steering import Steering
+    from stimgen.examples.generators.steering import Steering
 
     tokenizer = AutoTokenizer.from_pretrained(trained / "generator")
     steering = Steering(tokenizer, Scale(["the", "cold", "green"], [0.3] * 39), 1, torch.device("cpu"))

@@ -7,13 +7,13 @@ import pytest
 
 import stimgen
 from dictionaries import dictionary
-from stimgen.examples import wordnet
 from stimgen.examples.complexity import Scale, shipped_scale, words_of
-from stimgen.examples.dataset import by_sense, filtered, load_dataset, split_senses
-from stimgen.examples.dictionary import read_dictionary
+from stimgen.examples.data import wordnet
+from stimgen.examples.data.dictionary import read_dictionary
+from stimgen.examples.data.prepare import by_sense, filtered, load_dataset, split_senses
 from stimgen.examples.entries import Example, find_word
-from stimgen.examples.metrics import bleu, distinct, self_bleu
-from stimgen.examples.negatives import CaseMaker
+from stimgen.examples.evaluation.metrics import bleu, distinct, self_bleu
+from stimgen.examples.evaluation.negatives import CaseMaker
 
 
 def example(word, sentence, definition="d", lemma=None, length=5):

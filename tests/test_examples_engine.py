@@ -6,8 +6,8 @@ import pytest
 
 import stimgen
 from stimgen.examples.complexity import shipped_scale
-from stimgen.examples.engine import grammar_with, length_of
 from stimgen.examples.entries import find_word
+from stimgen.examples.generators.engine import grammar_with, length_of
 from stimgen.grammar.earley import Parser
 from toys import verdict
 

@@ -11,17 +11,17 @@ from lexicons import write_propbank
 from stimgen import StimgenError
 from stimgen.defaults import GLOSS_TEMPERATURE, SELECTION_TEMPERATURES
 from stimgen.glossing.classifier import FITTED, read_classifier
-from stimgen.glossing.fitting import GRID, grid_search, write_classifier
-from stimgen.glossing.run import gloss_prompt
-from stimgen.glossing.selection import combinations_of, ranked
+from stimgen.glossing.fit_monosemy import GRID, grid_search, write_classifier
+from stimgen.glossing.gloss_writer import GRAMMAR, GlossWriter
+from stimgen.glossing.glosses import gloss_prompt
+from stimgen.glossing.select_prompt import combinations_of, ranked
 from stimgen.glossing.sifting import Entry, fault, sifted
-from stimgen.glossing.signals import WORD_SIGNALS, VerbReader
-from stimgen.glossing.writer import GRAMMAR, GlossWriter
+from stimgen.glossing.verb_signals import WORD_SIGNALS, VerbReader
 from stimgen.grammar.earley import Parser
 from stimgen.lexicon.sense import Sense
-from stimgen.lm.llama import LlamaModel
-from stimgen.lm.prompt import Prompt
-from stimgen.lm.protocol import Query
+from stimgen.models.llama import LlamaModel
+from stimgen.models.prompt import Prompt
+from stimgen.models.protocol import Query
 from toys import verdict
 
 RUN = Sense("run", "", "")

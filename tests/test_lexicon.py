@@ -10,12 +10,12 @@ import stimgen
 from conftest import FIXTURES
 from servers import serving
 from stimgen import StimgenError
-from stimgen.generate.selection import select_senses
+from stimgen.english.inflection import verb_forms
 from stimgen.grammar.template import load_template
-from stimgen.lexicon.inflection import verb_forms
 from stimgen.lexicon.inventory import Inventory
 from stimgen.lexicon.verbset import read_verbset, requested_rows
 from stimgen.resources import cache_folder
+from stimgen.stimuli.jobs import select_senses
 
 
 def select(grammar="transitive", verbset=None, **row):

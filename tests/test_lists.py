@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import stimgen
-from stimgen.experiment.ordering import shuffled
+from stimgen.study.lists.ordering import shuffled
 from studies import stimuli
 
 VERBS = st.lists(

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from stimgen.generate.hypothesis import Stepper
 from stimgen.grammar.mask import Masker
 from stimgen.grammar.vocabulary import Vocabulary
-from stimgen.lm.loading import load_model
-from stimgen.lm.store import find_model
+from stimgen.models.loading import load_model
+from stimgen.models.store import find_model
+from stimgen.stimuli.hypothesis import Stepper
 from toys import ToyModel, parser
 
 TRANSITIVE = 'start: "The " NOUN " {past} the " NOUN "."'

@@ -11,11 +11,11 @@ import pytest
 import stimgen
 from servers import REVISION, serving
 from stimgen import StimgenError
-from stimgen.lm.convert import convert
-from stimgen.lm.llama import LlamaModel
-from stimgen.lm.protocol import Query
-from stimgen.lm.store import choose_gguf
-from stimgen.rank.surprisal import surprisal
+from stimgen.judge.surprisal import surprisal
+from stimgen.models.convert import convert
+from stimgen.models.llama import LlamaModel
+from stimgen.models.protocol import Query
+from stimgen.models.store import choose_gguf
 from stimgen.resources import cache_folder
 from tiny_llama import random_weights, reference_logprobs, repository_files
 

@@ -1,9 +1,9 @@
 import pytest
 
 from stimgen import Nouns, StimgenError
-from stimgen.lexicon.clause import arguments
-from stimgen.lexicon.nouns import lexicon, noun_pool
-from stimgen.lexicon.words import share_stem
+from stimgen.english.clause import arguments
+from stimgen.english.nouns import lexicon, noun_pool
+from stimgen.english.words import share_stem
 
 
 def pool(**settings):

@@ -51,7 +51,7 @@ def test_stored_files_give_the_stored_result(cli, real, monkeypatch, folder, run
     shutil.copytree(folder, ".", dirs_exist_ok=True)
     (output := Path(run.split()[-1])).unlink()
     monkeypatch.setattr("stimgen.tables.checkpoint.Checkpoint.save", lambda *_: pytest.fail("not resumed"))
-    monkeypatch.setattr("stimgen.corpus.store.HitStore.add", lambda *_: pytest.fail("not resumed"))
+    monkeypatch.setattr("stimgen.corpus.hit_store.HitStore.add", lambda *_: pytest.fail("not resumed"))
     with any_model_hash:
         cli(*arguments(run, real["model"]))
     before, after = (read_table(path, required=("sentence", "verb")) for path in (folder / output, output))
@@ -68,7 +68,7 @@ def test_stored_manifests_give_the_methods_and_let_an_export_be_replaced(release
 def test_stored_data_and_checkpoints_open(release):
     from transformers import BartForConditionalGeneration
 
-    from stimgen.examples.judges import JudgeNetwork
+    from stimgen.examples.evaluation.judges import JudgeNetwork
 
     for what, network in (("generator", BartForConditionalGeneration), ("definition-judge", JudgeNetwork)):
         shapes = json.loads(Path(what, "shapes.json").read_text())

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from stimgen import Sampling
-from stimgen.generate.sampler import Sampler
+from stimgen.stimuli.sampler import Sampler
 from toys import ToyModel
 
 PIECES = [" a", " b", " c", " d", " go", "."]

@@ -7,14 +7,14 @@ import pytest
 
 import stimgen
 from stimgen import Nouns
-from stimgen.generate.noun_choice import NounRequest, NounTrie, best_nouns
-from stimgen.generate.slot_search import SlotSearch, Start
+from stimgen.english.inflection import verb_forms
+from stimgen.english.nouns import lexicon, noun
 from stimgen.grammar.earley import Parser
 from stimgen.grammar.noun_marks import mark_nouns
-from stimgen.lexicon.inflection import verb_forms
-from stimgen.lexicon.nouns import lexicon, noun
-from stimgen.rank.surprisal import token_logprobs
-from stimgen.rank.variety import Candidate, choose_sets
+from stimgen.judge.surprisal import token_logprobs
+from stimgen.stimuli.noun_choice import NounRequest, NounTrie, best_nouns
+from stimgen.stimuli.slot_search import SlotSearch, Start
+from stimgen.stimuli.variety import Candidate, choose_sets
 from toys import ToyModel, template
 
 NOUNS = [noun(text) for text in ("dog", "dogs", "cat", "catfish", "firemen")]

@@ -2,10 +2,10 @@ import pytest
 
 import stimgen
 from stimgen import GrammarError
+from stimgen.english.inflection import verb_forms
 from stimgen.grammar.earley import Parser
 from stimgen.grammar.outline import outline
 from stimgen.grammar.slots import slot_values
-from stimgen.lexicon.inflection import verb_forms
 from toys import parser, template, verdict
 
 

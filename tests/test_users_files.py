@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 
 import stimgen
-from stimgen.experiment.formula import design_for
+from stimgen.judge.calibrate import _by_task
 from stimgen.lexicon.verbset import sense_from_row
-from stimgen.rank.calibration import _by_task
+from stimgen.study.analysis.formula import design_for
 from stimgen.tables.reading import read_table
 from studies import simulated, stimuli
 

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
+from stimgen.english.inflection import verb_forms
 from stimgen.grammar.earley import Parser
 from stimgen.grammar.mask import Masker
 from stimgen.grammar.template import load_template
 from stimgen.grammar.vocabulary import Vocabulary
-from stimgen.lexicon.inflection import verb_forms
-from stimgen.lm.protocol import Answer
+from stimgen.models.protocol import Answer
 
 
 def template(text, suffix=".lark"):

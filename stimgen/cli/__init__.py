@@ -10,7 +10,6 @@ import click
 
 from stimgen.cli import (
     examples,
-    experiment,
     extracting,
     glossing,
     grammars,
@@ -18,6 +17,7 @@ from stimgen.cli import (
     sampling,
     scoring,
     sense_listing,
+    study,
 )
 from stimgen.cli.printing import MessageHandler
 from stimgen.errors import StimgenError
@@ -70,11 +70,11 @@ main.add_command(glossing.glosses)
 main.add_command(glossing.fit_monosemy)
 main.add_command(glossing.select_prompt)
 main.add_command(examples.examples)
-main.add_command(experiment.review)
-main.add_command(experiment.lists)
-main.add_command(experiment.export)
-main.add_command(experiment.results)
-main.add_command(experiment.analyze)
+main.add_command(study.review)
+main.add_command(study.lists)
+main.add_command(study.export)
+main.add_command(study.results)
+main.add_command(study.analyze)
 main.add_command(grammars.check_grammar)
 main.add_command(installation.model)
 main.add_command(installation.data)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from stimgen.corpus.parses import Tree
-from stimgen.lexicon.nouns import lexicon
+from stimgen.english.nouns import lexicon
 
 SUBJECTS = ("nsubj", "nsubj:pass")
 MOST_STEPS = 6  # From a verb up to its subject. It also ends the loops of a malformed tree.

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from stimgen.corpus.extraction import Extractor
+from stimgen.corpus.hit_store import HitStore
 from stimgen.corpus.records import Record, batches
-from stimgen.corpus.store import HitStore
 from stimgen.corpus.workers import run_batches
 from stimgen.progress import counter
 from stimgen.resources import digest

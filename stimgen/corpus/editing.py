@@ -16,9 +16,9 @@ from stimgen.corpus.clauses import (
     particle_of,
 )
 from stimgen.corpus.parses import Tree
-from stimgen.lexicon.nouns import is_fixed_compound, lexicon
-from stimgen.lexicon.offensive import is_offensive
-from stimgen.lexicon.words import DETERMINERS, PRONOUNS, window
+from stimgen.english.nouns import is_fixed_compound, lexicon
+from stimgen.english.offensive import is_offensive
+from stimgen.english.words import DETERMINERS, PRONOUNS, window
 
 BLEACHED = frozenset("lot lots plenty bit thing things stuff one ones other others rest half percent".split())
 BLEACHED_BEFORE_OF = frozenset(

@@ -10,7 +10,7 @@ from stimgen.corpus.editing import Hit, post_edit
 from stimgen.corpus.parses import Tree, from_conllu, parse
 from stimgen.corpus.records import MALFORMED, Record
 from stimgen.corpus.text import prose, sentences
-from stimgen.lexicon.inflection import all_forms, is_shared_form
+from stimgen.english.inflection import all_forms, is_shared_form
 from stimgen.lexicon.sense import Sense
 
 MAX_SENTENCE_LENGTH = 1_500

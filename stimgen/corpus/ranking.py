@@ -8,14 +8,14 @@ from typing import NamedTuple
 from stimgen.corpus.editing import Hit, edited
 from stimgen.corpus.tagging import Occurrence, sense_probabilities
 from stimgen.corpus.targets import Target
-from stimgen.lexicon.nouns import lemma_of
+from stimgen.english.nouns import lemma_of
+from stimgen.judge.calibration import Rater
+from stimgen.judge.flags import score_cells
+from stimgen.judge.sense_fit import SenseJudge
+from stimgen.judge.surprisal import surprisal
 from stimgen.lexicon.sense import Sense
-from stimgen.lm.protocol import Embedder, LanguageModel, WordInText
-from stimgen.rank.flags import score_cells
-from stimgen.rank.ratings import Rater
-from stimgen.rank.sense_fit import SenseJudge
-from stimgen.rank.surprisal import surprisal
-from stimgen.rank.variety import Candidate, choose_sets
+from stimgen.models.protocol import Embedder, LanguageModel, WordInText
+from stimgen.stimuli.variety import Candidate, choose_sets
 from stimgen.tables.stimuli import Row, stimulus_id
 
 LEAST_RATED, RATED_PER_ROW = 20, 3  # For each sense, whatever the size of the corpus.

@@ -1,6 +1,6 @@
 """The sense of a verb in a corpus: sense fit's evidence for its context and its edit, and its syntax.
 
-`scripts/fit_tagger.py` fits the weights and counts the senses.
+`training/fit_tagger.py` fits the weights and counts the senses.
 """
 
 import csv
@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax
 
+from stimgen.judge.sense_fit import EVIDENCE, LIKENESSES, WEIGHTS_FILE, SenseJudge, fitted_weights
 from stimgen.lexicon.sense import Sense
-from stimgen.lm.protocol import WordInText
-from stimgen.rank.sense_fit import EVIDENCE, LIKENESSES, WEIGHTS_FILE, SenseJudge, fitted_weights
+from stimgen.models.protocol import WordInText
 
 COUNTS_FILE = WEIGHTS_FILE.with_name("sense_counts.tsv")
 TAGGER_EVIDENCE = (

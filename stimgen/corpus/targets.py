@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from stimgen.lexicon.fit import misfit
+from stimgen.lexicon.frames import misfit
 from stimgen.lexicon.inventory import Inventory
 from stimgen.lexicon.sense import Sense
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from stimgen.corpus.records import TEXT_COLUMNS, Record
-from stimgen.lexicon.words import DETERMINERS, PREPOSITIONS
+from stimgen.english.words import DETERMINERS, PREPOSITIONS
 
 _MARKDOWN = [
     (re.compile(pattern), replacement)

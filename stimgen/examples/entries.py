@@ -4,8 +4,8 @@ import re
 from typing import NamedTuple
 
 from stimgen.defaults import PARTS_OF_SPEECH
+from stimgen.english.words import straight
 from stimgen.errors import StimgenError
-from stimgen.lexicon.words import straight
 
 MAX_WORD_LENGTH = 60
 MAX_DEFINITION_LENGTH = 1_000

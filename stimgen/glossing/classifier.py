@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from stimgen.errors import StimgenError
-from stimgen.glossing.signals import signal_names
-from stimgen.lm.prompt import Prompt
-from stimgen.lm.store import ModelFile
+from stimgen.glossing.verb_signals import signal_names
+from stimgen.models.prompt import Prompt
+from stimgen.models.store import ModelFile
 from stimgen.resources import PathLike, read_text
 
 log = logging.getLogger(__name__)

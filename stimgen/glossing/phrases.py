@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import logsumexp
 
-from stimgen.generate.drafting import VAGUE_LEMMAS
-from stimgen.generate.noun_choice import NounTrie
-from stimgen.lexicon.nouns import lexicon
+from stimgen.english.nouns import lexicon
+from stimgen.english.words import share_stem
 from stimgen.lexicon.sense import Sense
-from stimgen.lexicon.words import share_stem
-from stimgen.lm.protocol import Embedder, LanguageModel, Query, WordInText
+from stimgen.models.protocol import Embedder, LanguageModel, Query, WordInText
+from stimgen.stimuli.drafting import VAGUE_LEMMAS
+from stimgen.stimuli.noun_choice import NounTrie
 
 # The classifier's fit depends on this prompt, so it is not among those that users edit.
 PROMPT = """Common verb + noun collocations:

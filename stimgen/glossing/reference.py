@@ -3,12 +3,12 @@
 import random
 from collections.abc import Iterable
 
+from stimgen.english.words import zipf
 from stimgen.errors import StimgenError
-from stimgen.lexicon.fit import transitive_senses
+from stimgen.lexicon.frames import transitive_senses
 from stimgen.lexicon.propbank import PropBank
 from stimgen.lexicon.sense import Sense
 from stimgen.lexicon.verbset import read_verbset
-from stimgen.lexicon.words import zipf
 from stimgen.resources import shipped
 
 

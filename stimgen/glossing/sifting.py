@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from stimgen.lexicon.inflection import all_forms
+from stimgen.english.inflection import all_forms
+from stimgen.english.words import PREPOSITIONS
 from stimgen.lexicon.sense import Sense
-from stimgen.lexicon.words import PREPOSITIONS
-from stimgen.lm.protocol import Embedder, WordInText
+from stimgen.models.protocol import Embedder, WordInText
 
 # Logistic weights of cosines, with the intercept last, fitted on model-labelled glosses (docs/quality.md).
 REAL = (4.4, 6.65, -3.75)  # The gloss's verb with the phrase's; the gloss with all of the verb's.

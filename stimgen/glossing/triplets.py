@@ -9,16 +9,16 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from stimgen.english.words import share_stem, zipf
 from stimgen.errors import StimgenError, check_range, did_you_mean
-from stimgen.lexicon.fit import transitive_senses
+from stimgen.lexicon.frames import transitive_senses
 from stimgen.lexicon.inventory import Inventory
 from stimgen.lexicon.propbank import load_propbank
 from stimgen.lexicon.sense import Sense
 from stimgen.lexicon.verbnet import load_verbnet
-from stimgen.lexicon.words import share_stem, zipf
-from stimgen.lm.embedding import embedder_record, load_embedder
-from stimgen.lm.loading import check_hardware
-from stimgen.lm.protocol import Embedder, WordInText
+from stimgen.models.embedding import embedder_record, load_embedder
+from stimgen.models.loading import check_hardware
+from stimgen.models.protocol import Embedder, WordInText
 from stimgen.progress import track
 from stimgen.resources import PathLike
 from stimgen.tables.output import Output

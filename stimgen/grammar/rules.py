@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from stimgen.english.nouns import PLURAL, SINGULAR_IN_S
 from stimgen.grammar.automaton import Automaton, automaton_for
-from stimgen.lexicon.nouns import PLURAL, SINGULAR_IN_S
 
 
 @dataclass(frozen=True)

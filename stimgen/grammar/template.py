@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
+from stimgen.english.inflection import FORMS
+from stimgen.english.words import words_of
 from stimgen.errors import GrammarError, did_you_mean
 from stimgen.grammar.normal_form import normal_form
 from stimgen.grammar.rules import BUILT_INS, Grammar, Rule, Symbol, Terminal, slot_of
 from stimgen.grammar.source import Source
-from stimgen.lexicon.inflection import FORMS
 from stimgen.lexicon.sense import FRAMES, Sense
-from stimgen.lexicon.words import words_of
 from stimgen.resources import PathLike, read_text, resolve
 from stimgen.tables.stimuli import RESERVED_COLUMNS, SLOT_COLUMNS
 

@@ -1,1 +1,1 @@
-"""Senses, PropBank, verb sets and inflection."""
+"""Senses, PropBank, VerbNet and verb sets."""

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from stimgen.lexicon.inflection import all_forms, verb_forms
-from stimgen.lexicon.nouns import lexicon
+from stimgen.english.inflection import all_forms, verb_forms
+from stimgen.english.nouns import lexicon
+from stimgen.english.words import DETERMINERS, PREPOSITIONS
 from stimgen.lexicon.sense import Use
-from stimgen.lexicon.words import DETERMINERS, PREPOSITIONS
 
 TRANSITIVE_CLASSES_FILE = Path(__file__).with_name("transitive_classes.txt")
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from stimgen.errors import StimgenError, did_you_mean
-from stimgen.lexicon.fit import misfit
+from stimgen.lexicon.frames import misfit
 from stimgen.lexicon.propbank import PROPBANK, PropBank, load_propbank
 from stimgen.lexicon.sense import Sense
 from stimgen.lexicon.verbset import read_verbset

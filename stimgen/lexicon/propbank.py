@@ -8,8 +8,8 @@ from typing import Any
 from xml.etree import ElementTree
 
 from stimgen.lexicon.archives import Archive
-from stimgen.lexicon.examples import roleset_examples
 from stimgen.lexicon.frame_evidence import frame_uses, verbnet_classes
+from stimgen.lexicon.roleset_examples import roleset_examples
 from stimgen.lexicon.sense import Example, Sense, Use, split_verb
 from stimgen.resources import cache_folder, digest, write_json
 from stimgen.version import __version__

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from stimgen.lexicon.inflection import PARTICLES, verb_forms
+from stimgen.english.inflection import PARTICLES, verb_forms
 from stimgen.tables.columns import renamed
 
 FRAMES = ("transitive", "intransitive", "passive", "ditransitive", "instrument", "that-clause")

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from stimgen.english.inflection import PARTICLES
 from stimgen.errors import StimgenError, did_you_mean
-from stimgen.lexicon.inflection import PARTICLES
 from stimgen.lexicon.sense import FRAMES, Sense, clean_sense_id, split_verb
 from stimgen.resources import PathLike, digest, resolve
 from stimgen.tables.reading import as_displayed, table_from

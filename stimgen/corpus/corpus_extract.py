@@ -1,0 +1,172 @@
+"""`corpus_extract`: from a corpus to a stimulus table, with resuming, a summary and a manifest."""
+
+import logging
+import os
+from collections import Counter
+from collections.abc import Iterable
+from importlib.metadata import version
+from pathlib import Path
+
+import pandas as pd
+
+from stimgen.corpus.collection import collect
+from stimgen.corpus.extraction import Extractor, target_forms
+from stimgen.corpus.hit_store import HitStore, open_store
+from stimgen.corpus.ranking import Ranker
+from stimgen.corpus.streams import corpus_files
+from stimgen.corpus.targets import Target, targets
+from stimgen.defaults import CORPUS_FORMATS, DEFAULT_MODEL, RANKINGS, SPACY_MODEL
+from stimgen.errors import StimgenError, check_choice, check_range
+from stimgen.judge.calibration import Rater, calibration_for
+from stimgen.lexicon.inventory import Inventory
+from stimgen.lexicon.verbset import requested_rows, verbset_file
+from stimgen.models.embedding import embedder_record, load_embedder
+from stimgen.models.loading import check_hardware, load_model
+from stimgen.models.store import find_model
+from stimgen.progress import track
+from stimgen.resources import PathLike, digest
+from stimgen.tables.checkpoint import Checkpoint
+from stimgen.tables.manifest import describe_files
+from stimgen.tables.output import Output
+from stimgen.tables.stimuli import RESERVED_COLUMNS, Row, stimulus_table
+from stimgen.version import __version__
+
+log = logging.getLogger(__name__)
+
+CORPUS_COLUMNS = ("original", "location", "count", "sense_confidence")
+
+
+def corpus_extract(
+    corpus: PathLike | Iterable[PathLike],
+    verb: str | None = None,
+    *,
+    sense: str | None = None,
+    gloss: str | None = None,
+    past: str | None = None,
+    verbset: PathLike | pd.DataFrame | None = None,
+    n: int = 4,
+    keep_flagged: bool = False,
+    rank: str = RANKINGS[0],
+    format: str | None = None,
+    text_column: str | None = None,
+    spacy_model: str = SPACY_MODEL,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    calibration: PathLike | None = None,
+    model: PathLike = DEFAULT_MODEL,
+    threads: int | None = None,
+    gpu_layers: int | None = None,
+    output: PathLike | None = None,
+) -> pd.DataFrame:
+    """Find `n` ranked sentences for each sense in files, folders, or "-" for standard input.
+
+    With `output`, the table and its manifest are saved, and an interrupted run resumes.
+    The manifest, which has the run's summary, is also in the table's `attrs["manifest"]`.
+    """
+    check_range("n", n, 1, 100_000, whole=True)
+    check_range("jobs", jobs, 1, 1_024, whole=True)
+    check_choice("rank", rank, RANKINGS)
+    if format is not None:
+        check_choice("format", format, CORPUS_FORMATS)
+    if scheduler and jobs > 1:
+        raise StimgenError("Give either --jobs or --scheduler, not both.")
+    check_hardware(threads, gpu_layers)
+    path = None if output is None else Path(output).expanduser()
+    files = corpus_files([corpus] if isinstance(corpus, str | os.PathLike) else corpus, path)
+    rows, inputs = (
+        requested_rows(verbset, verb=verb, sense=sense, gloss=gloss, past=past),
+        verbset_file(verbset),
+    )
+    destination = Output(path, [*files, *inputs.values(), calibration])
+    inventory = Inventory()
+    verbs = targets(rows, inventory)
+    model_file = find_model(model)
+    fitted = calibration_for(model_file, calibration)
+    described = describe_files(inputs | {"calibration": fitted.path})
+    extractor = Extractor(
+        target_forms(each for target in verbs for each in target.wanted), spacy_model, text_column
+    )
+    parser = {"spacy": version("spacy"), "model": spacy_model}
+    store_key = digest([spacy_model, repr(extractor)])[:10]
+    store_file = path and path.with_name(f"{path.name}.{store_key}.hits")
+    settings = {"n": n, "rank": rank, "keep_flagged": keep_flagged, "gpu_layers": gpu_layers}
+    hashes = [model_file.sha256, described["calibration"]["sha256"]]
+    checkpoint = destination.checkpoint(settings, hashes)
+
+    with open_store(store_file, f"stimgen {__version__} and spaCy {parser['spacy']}") as store:
+        tally, fingerprint = collect(files, extractor, store, format=format, jobs=jobs, scheduler=scheduler)
+        stimuli: list[Row] = []
+        if tally["read: words"]:
+            loaded, embedder = (
+                load_model(model_file, threads=threads, gpu_layers=gpu_layers),
+                load_embedder(threads),
+            )
+            rater = Rater(loaded, embedder, fitted)
+            ranker = Ranker(loaded, embedder, rater, n=n, by=rank, keep_flagged=keep_flagged)
+            stimuli = _stimuli(verbs, store, ranker, checkpoint, tally, keep_flagged)
+    found = {row["sense"] for row in stimuli}
+    missing = [id for target in verbs for id in target.expected if id not in found]
+    summary = _summary(tally)
+    for heading, counts in summary.items():
+        log.info(
+            "%s: %s.", heading.capitalize(), "; ".join(f"{count:,} {what}" for what, count in counts.items())
+        )
+    if tally["read: words"] and missing:
+        log.info("Senses that got nothing: %s.", ", ".join(missing))
+
+    table = stimulus_table(stimuli, (), CORPUS_COLUMNS)
+    named = {"verb": verb, "sense": sense, "gloss": gloss, "past": past}
+    named |= {"format": format, "text_column": text_column}
+    manifest = {
+        "command": "corpus-extract",
+        "options": named | settings,
+        "model": model_file.record(),
+        "embedder": embedder_record(),
+        "parser": parser,
+        "corpus": {"files": list(map(str, files)), "records_sha256": fingerprint},
+        "inputs": described,
+        "propbank": inventory.propbank and str(inventory.propbank.source),
+        "summary": summary | {"senses_with_nothing": missing},
+    }
+    if tally["read: words"]:
+        destination.deliver(table, manifest)
+    if store_file:
+        store_file.unlink()
+    if not tally["read: words"]:
+        raise StimgenError("The corpus has no text that can be read. See --format and --text-column.")
+    return table
+
+
+def _stimuli(
+    verbs: list[Target],
+    store: HitStore,
+    ranker: Ranker,
+    checkpoint: Checkpoint,
+    tally: Counter[str],
+    keep_flagged: bool,
+) -> list[Row]:
+    for flags, (uses, triples) in store.merge().items():
+        if flags and not keep_flagged:
+            tally[f"dropped: uses flagged {flags.split()[0]}"] += uses
+        else:
+            tally.update({"kept: uses": uses, "kept: distinct triples": triples})
+    stimuli = []
+    for target in track(verbs, "Ranking", "verb"):
+        particles = {sense.particle for sense in target.wanted}
+        hits = store.shortlist(target.verb, particles, ranker.most_tagged(target), keep_flagged)
+        if (part := digest([repr(target), hits])) not in checkpoint.parts:
+            checkpoint.save(part, list(ranker.rows(target, hits)))
+        rows, dropped = checkpoint.parts[part]
+        tally.update({"kept: shortlisted triples": len(hits), **dropped})
+        for row in rows:
+            origin = next((each for each in target.wanted if each.id == row["sense"]), target.any_sense)
+            stimuli.append(row | (origin.passed_on({*RESERVED_COLUMNS, *row}) if origin else {}))
+    return stimuli
+
+
+def _summary(tally: Counter[str]) -> dict[str, dict[str, int]]:
+    summary: dict[str, dict[str, int]] = {"read": {}, "skipped": {}, "dropped": {}, "kept": {}}
+    for key, count in sorted((+tally).items(), key=lambda pair: (-pair[1], pair[0])):
+        heading, what = key.split(": ", 1)
+        summary[heading][what] = count
+    return {heading: counts for heading, counts in summary.items() if counts}

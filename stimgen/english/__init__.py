@@ -1,0 +1,1 @@
+"""Inflection, nouns, word frequency and simple clauses: what another language would replace."""

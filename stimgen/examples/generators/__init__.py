@@ -1,0 +1,1 @@
+"""What writes dictionary examples: the GGUF engine, BART, and retrieval."""

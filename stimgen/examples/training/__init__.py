@@ -1,0 +1,1 @@
+"""Training BART and the two judges of examples."""

@@ -1,0 +1,82 @@
+"""What the monosemy classifier knows of a verb. None of it needs a lexicon of senses."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import logsumexp
+
+from stimgen.english.words import zipf
+from stimgen.errors import StimgenError
+from stimgen.glossing.phrases import PhraseFinder, Phrases
+from stimgen.lexicon.sense import Sense
+from stimgen.models.prompt import Prompt, chat_stem
+from stimgen.models.protocol import Embedder, LanguageModel, Query
+
+WORD_SIGNALS = ("base_zipf", "past_zipf", "gerund_zipf", "letters", "syllables")
+OBJECT_SIGNALS = ("object_entropy", "object_spread", "middle_spread", "last_spread", "determiner_logprob")
+MOST_QUESTIONS = 16
+
+
+def question_signals(questions: int) -> list[str]:
+    return [f"question_{number}" for number in range(1, questions + 1)]
+
+
+def signal_names(questions: int) -> list[str]:
+    """With no questions, the model is not consulted at all."""
+    return [*WORD_SIGNALS, *question_signals(questions), *(OBJECT_SIGNALS if questions else ())]
+
+
+def word_signals(verb: Sense) -> dict[str, float]:
+    """Short and frequent verbs have more senses."""
+    forms = verb.forms()
+    syllables = len(re.findall("[aeiouy]+", re.sub(r"(?<=[^l])e\b", "", verb.verb))) or 1
+    values = (*(zipf(forms[name]) for name in ("base", "past", "gerund")), len(verb.verb), syllables)
+    return dict(zip(WORD_SIGNALS, values, strict=True))
+
+
+def questions_in(prompt: Prompt) -> list[Prompt]:
+    questions = [Prompt(prompt.path, text.strip()) for text in re.split(r"\n\s*\n", prompt.text)]
+    if len(questions) > MOST_QUESTIONS or not all("{verb}" in each.text for each in questions):
+        raise StimgenError(
+            f"{prompt.path} needs 1 to {MOST_QUESTIONS} questions, each with {{verb}}, between empty lines."
+        )
+    return questions
+
+
+class VerbReader:
+    def __init__(self, model: LanguageModel, embedder: Embedder, questions: Sequence[Prompt]) -> None:
+        self._model, self._questions, self._finder = model, questions, PhraseFinder(model, embedder)
+        self._stems = [self._finder.stem, *(chat_stem(model, question) for question in questions)]
+        pieces = [piece.strip().lower() for piece in model.vocabulary.pieces]
+        self._yes, self._no = (
+            [at for at, piece in enumerate(pieces) if piece == word] for word in (b"yes", b"no")
+        )
+        if not self._yes or not self._no:
+            raise StimgenError("This model has no token for 'yes' or for 'no', so it can't answer questions.")
+
+    def read(self, verbs: Sequence[Sense]) -> list[dict[str, float]]:
+        with self._model.request(self._stems):
+            parts = zip(verbs, self.log_odds(verbs), self._finder.find(verbs), strict=True)
+        return [word_signals(verb) | answers | _object_signals(phrases) for verb, answers, phrases in parts]
+
+    def log_odds(self, verbs: Sequence[Sense]) -> list[dict[str, float]]:
+        """Of yes against no as the reply's first token, each summed over its spellings."""
+        queries = [
+            Query(self._model.chat_tokens(question.fill({"verb": verb.phrase})), (), self._yes + self._no)
+            for verb in verbs
+            for question in self._questions
+        ]
+        odds = [
+            float(logsumexp(answer.logprobs[: len(self._yes)]) - logsumexp(answer.logprobs[len(self._yes) :]))
+            for answer in self._model.next_logprobs(queries)
+        ]
+        rows = np.reshape(odds, (len(verbs), -1)).tolist()
+        return [dict(zip(question_signals(len(row)), row, strict=True)) for row in rows]
+
+
+def _object_signals(phrases: Phrases) -> dict[str, float]:
+    """How much the objects that the model proposes differ, and how much the verb changes with them."""
+    middle, last, whole = 1 - np.linalg.norm(phrases.vectors.mean(axis=0), axis=1)
+    values = (phrases.entropy, whole, middle, last, phrases.determiner_logprob)
+    return dict(zip(OBJECT_SIGNALS, map(float, values), strict=True))

@@ -1,0 +1,54 @@
+"""How unexpected a text is to the unmasked model."""
+
+import math
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from stimgen.models.protocol import Answer, LanguageModel, Query, Tokens
+
+
+def token_logprobs(model: LanguageModel, pairs: Sequence[tuple[Tokens, Tokens]]) -> list[np.ndarray]:
+    """For each prompt and continuation, the log-probability of each token of the continuation, in nats."""
+    return split_answers(pairs, model.next_logprobs(token_queries(pairs)))
+
+
+def token_queries(pairs: Sequence[tuple[Tokens, Tokens]]) -> list[Query]:
+    return [
+        Query(prompt, tokens[:at], [token]) for prompt, tokens in pairs for at, token in enumerate(tokens)
+    ]
+
+
+def split_answers(pairs: Sequence[tuple[Tokens, Tokens]], answers: Sequence[Answer]) -> list[np.ndarray]:
+    remaining = iter(answers)
+    return [np.array([next(remaining).logprobs[0] for _ in tokens], dtype=float) for _, tokens in pairs]
+
+
+def sum_by_word(model: LanguageModel, tokens: Tokens, values: np.ndarray) -> list[float]:
+    """Add up a value of each token for each word. Words are what spaces separate, as in a reading study."""
+    ends = [word.end() for word in re.finditer(rb"\S+", model.vocabulary.text(tokens))]
+    lengths = np.array([len(model.vocabulary.pieces[token]) for token in tokens], dtype=int)
+    words = np.searchsorted(ends[:-1], lengths.cumsum() - lengths, side="right")
+    return np.bincount(words, values, len(ends)).tolist()
+
+
+def word_surprisal(model: LanguageModel, sentences: Sequence[str]) -> list[list[float]]:
+    """In bits, of each word of each sentence, which starts a document."""
+    start = model.prompt_tokens("")
+    texts = [model.prompt_tokens(sentence) for sentence in sentences]
+    pairs = [(start, tokens[1:] if tokens[:1] == start else tokens) for tokens in texts]
+    return [
+        sum_by_word(model, tokens, -logprobs / math.log(2))
+        for (_, tokens), logprobs in zip(pairs, token_logprobs(model, pairs), strict=True)
+    ]
+
+
+def surprisal(model: LanguageModel, sentences: Sequence[str]) -> list[float]:
+    return [sum(words) for words in word_surprisal(model, sentences)]
+
+
+def prompt_surprisal(model: LanguageModel, prompt: Tokens, sentences: Sequence[str]) -> list[float]:
+    """In bits, of each sentence after the prompt and a space."""
+    pairs = [(prompt, model.tokenize(" " + sentence)) for sentence in sentences]
+    return [-float(logprobs.sum()) / math.log(2) for logprobs in token_logprobs(model, pairs)]

@@ -1,0 +1,80 @@
+"""The likeliest whole nouns at a point in a sentence, found on a trie of their tokens."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from stimgen.english.nouns import Noun
+from stimgen.models.protocol import LanguageModel, Query, Tokens
+
+
+class NounTrie:
+    def __init__(self, model: LanguageModel, nouns: Iterable[Noun], lead: str = " ") -> None:
+        self.nouns = {model.tokenize(lead + noun.text): noun for noun in nouns}
+        following = defaultdict(set)
+        for tokens in self.nouns:
+            for at, token in enumerate(tokens):
+                following[tokens[:at]].add(token)
+        self.following = {prefix: sorted(tokens) for prefix, tokens in following.items()}
+
+
+class NounRequest(NamedTuple):
+    prompt: Tokens
+    continuation: Tokens
+    trie: NounTrie
+    most: int
+    allowed: Callable[[Noun], bool]
+    bias: np.ndarray | None = None  # Added to the log-probability of each first token.
+
+
+def best_nouns(model: LanguageModel, requests: Sequence[NounRequest]) -> list[list[tuple[float, Noun]]]:
+    """Best-first search, all requests in one batch. A prefix's score bounds that of every noun it begins."""
+    scores: list[dict[Tokens, float]] = [{(): 0.0} for _ in requests]
+    opened: list[set[Tokens]] = [set() for _ in requests]
+    while True:
+        leaders = [
+            heapq.nlargest(request.most, found, key=found.__getitem__)
+            for request, found in zip(requests, scores, strict=True)
+        ]
+        wanted = [
+            (at, prefix)
+            for at, request in enumerate(requests)
+            for prefix in leaders[at]
+            if prefix not in opened[at] and (prefix in request.trie.following or not prefix)
+        ]
+        if not wanted:
+            return [
+                [(found[tokens], request.trie.nouns[tokens]) for tokens in best]
+                for request, found, best in zip(requests, scores, leaders, strict=True)
+            ]
+        queries = [
+            Query(request.prompt, request.continuation + prefix, request.trie.following.get(prefix, []))
+            for at, prefix in wanted
+            for request in [requests[at]]
+        ]
+        for (at, prefix), query, answer in zip(wanted, queries, model.next_logprobs(queries), strict=True):
+            opened[at].add(prefix)
+            _open(requests[at], scores[at], prefix, np.asarray(query.wanted, dtype=int), answer.logprobs)
+
+
+def _open(
+    request: NounRequest,
+    scores: dict[Tokens, float],
+    prefix: Tokens,
+    tokens: np.ndarray,
+    logprobs: np.ndarray,
+) -> None:
+    def usable(path: Tokens) -> bool:
+        return path in request.trie.nouns and request.allowed(request.trie.nouns[path])
+
+    values = scores[prefix] + logprobs + (0 if prefix or request.bias is None else request.bias[tokens])
+    if not usable(prefix):
+        del scores[prefix]
+    for at in np.argsort(-values, kind="stable")[: 10 * request.most]:
+        path = (*prefix, int(tokens[at]))
+        # What begins with a noun that is ruled out, such as an echo of the verb, is mostly its plural.
+        if usable(path) or path not in request.trie.nouns:
+            scores[path] = float(values[at])

@@ -1,0 +1,1 @@
+"""Dealing stimuli into the lists that participants see."""

@@ -1,0 +1,92 @@
+"""A jsPsych study that runs as it stands."""
+
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+from stimgen.errors import StimgenError
+from stimgen.resources import PathLike, read_text
+from stimgen.study.list_table import PREFIX, Study
+from stimgen.study.pages import render
+from stimgen.study.platforms.platform_tables import Texts
+from stimgen.study.tasks import MIDPOINT, PRACTICE_ATTEMPTS
+
+CDN = "https://unpkg.com"
+
+
+class Asset(NamedTuple):
+    name: str  # As in jsPsych's own archive.
+    package: str
+    version: str
+    file: str
+    sha384: str
+
+
+ASSETS = (
+    Asset(
+        "jspsych.css",
+        "jspsych",
+        "8.3.0",
+        "css/jspsych.css",
+        "+gGUkbtw2BJWSroKW2jzIEXGe7KxdycJ0Bo+CqzpIOSBHOYEHHRWETaV+v2mpdWX",
+    ),
+    Asset(
+        "jspsych.js",
+        "jspsych",
+        "8.3.0",
+        "dist/index.browser.min.js",
+        "PPMNzYQfqrWFhrOxhpwxXmKK+LDH//fBCLsvA/JIRHOfiuOcZ2j8wJhqo87V4R4B",
+    ),
+    Asset(
+        "plugin-html-button-response.js",
+        "@jspsych/plugin-html-button-response",
+        "2.1.0",
+        "dist/index.browser.min.js",
+        "tPGtXEC8xEbInWvarnxvJ3fyzeXwRDS0QjGUts+TGQ9I8OCxiqsv9lxTS3mEN6um",
+    ),
+    Asset(
+        "plugin-html-slider-response.js",
+        "@jspsych/plugin-html-slider-response",
+        "2.1.0",
+        "dist/index.browser.min.js",
+        "CMS7Zvc8BG4kmvjs8PCxgC0zdlUVXKrUWGh1k7+ssWSo50pA3SeWoWsB1+FWYly5",
+    ),
+)
+PACKAGES = list(dict.fromkeys(f"{asset.package}@{asset.version}" for asset in ASSETS))
+
+
+def jspsych_files(study: Study, texts: Texts, save: str, local: PathLike | None) -> dict[str, str]:
+    copies = {asset.name: _local_copy(asset, Path(local).expanduser()) for asset in ASSETS} if local else {}
+    links = [
+        (asset.name, "") if local else (f"{CDN}/{asset.package}@{asset.version}/{asset.file}", asset.sha384)
+        for asset in ASSETS
+    ]
+    settings = {
+        "question": texts.question,
+        "labels": [texts.low, texts.high],
+        "midpoint": MIDPOINT,
+        "practiceAttempts": PRACTICE_ATTEMPTS,
+        "save": save,
+        "completionCode": texts.completion_code,
+        "completionUrl": texts.completion_url,
+    }
+    lists = {
+        number: [{PREFIX + column: cell for column, cell in item.items() if cell} for item in items]
+        for number, items in study.lists.items()
+    }
+    return copies | {
+        "index.html": render(
+            "study.html", texts=texts, links=links, jatos=save == "jatos", settings=settings
+        ),
+        "lists.js": f"const LISTS = {json.dumps(lists, indent=1)};\n",
+        "study.js": render("study.js"),
+    }
+
+
+def _local_copy(asset: Asset, folder: Path) -> str:
+    """From what npm installs, or from jsPsych's own archive."""
+    installed = f"{asset.package}/{asset.file}"
+    for place in (f"node_modules/{installed}", installed, f"dist/{asset.name}", asset.name):
+        if (folder / place).is_file():
+            return read_text(folder / place)
+    raise StimgenError(f"{folder} has no {asset.name}. In that folder, run: npm install {' '.join(PACKAGES)}")

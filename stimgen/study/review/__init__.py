@@ -1,0 +1,1 @@
+"""Keeping, dropping and editing stimuli."""
