@@ -24,6 +24,9 @@ class Output:
 
     def checkpoint(self, *settings: object) -> Checkpoint:
         """`settings` are all that a finished part depends on, besides its own name."""
+        return self.checkpoint_for(settings)
+
+    def checkpoint_for(self, settings: object) -> Checkpoint:
         self._checkpoint = Checkpoint(self.path, settings)
         return self._checkpoint
 
