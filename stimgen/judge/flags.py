@@ -3,14 +3,12 @@
 import math
 from collections.abc import Iterable
 
-from stimgen.tables.stimuli import Row
+from stimgen.tables.stimuli import SCORE_FLAGS, SEPARATOR, Row
 
 # Set on model-labelled panels: see docs/quality.md.
 LEAST_TYPICALITY = 70
 LEAST_NATURALNESS = 70
 LEAST_SENSE_FIT = 0.5
-SCORE_FLAGS = ("unnatural", "atypical", "doubtful-sense", "uncalibrated")
-SEPARATOR = "; "
 
 
 def score_cells(

@@ -12,7 +12,7 @@ from stimgen.english.clause import arguments
 from stimgen.english.words import straight
 from stimgen.errors import StimgenError
 from stimgen.judge.calibration import Rater, calibration_for
-from stimgen.judge.flags import SCORE_FLAGS, SEPARATOR, score_cells
+from stimgen.judge.flags import score_cells
 from stimgen.judge.sense_fit import SenseJudge
 from stimgen.judge.surprisal import word_surprisal
 from stimgen.lexicon.inventory import Inventory
@@ -25,17 +25,15 @@ from stimgen.models.store import find_model
 from stimgen.progress import track
 from stimgen.resources import PathLike, digest
 from stimgen.tables.checkpoint import Checkpoint
-from stimgen.tables.columns import renaming_note, set_apart
 from stimgen.tables.manifest import describe_files, history_of
 from stimgen.tables.output import Output
 from stimgen.tables.reading import check_sentences, table_from
-from stimgen.tables.stimuli import SCORE_COLUMNS, Row, flags_of, with_numbers
+from stimgen.tables.scored import with_scores
+from stimgen.tables.stimuli import NO_VERB, SCORE_COLUMNS, Row
 
 log = logging.getLogger(__name__)
 
 SENTENCES_AT_ONCE = 32
-WORD_COLUMNS = ("word_position", "word", "word_surprisal")
-NO_VERB = "verb-not-found"
 
 
 class Item(NamedTuple):
@@ -74,7 +72,7 @@ def score(
     embedder = load_embedder(threads)
     scores = _score_all(items, loaded, Rater(loaded, embedder, fitted), SenseJudge(embedder), checkpoint)
 
-    result = _with_scores(sentences if isinstance(sentences, pd.DataFrame) else table, table, scores, by_word)
+    result = with_scores(sentences if isinstance(sentences, pd.DataFrame) else table, table, scores, by_word)
     manifest = {
         "command": "score",
         "options": {"by_word": by_word, "threads": loaded.threads, "gpu_layers": gpu_layers},
@@ -154,41 +152,3 @@ def _score_batch(batch: list[Item], model: LanguageModel, rater: Rater, judge: S
         row = score_cells(sum(words), *predicted, fit, calibrated=rater.calibrated, flags=flags)
         rows.append(row | {"words": [round(bits, 3) for bits in words]})
     return rows
-
-
-def _with_scores(
-    original: pd.DataFrame, text: pd.DataFrame, scores: dict[int, Row], by_word: bool
-) -> pd.DataFrame:
-    """A caller's DataFrame keeps its index and types. Its rows are numbered from 1 in `text`."""
-    numbers = list(text.index) if original is text else range(1, len(original) + 1)
-    result = with_numbers(original).reset_index(drop=True) if original is text else original.copy()
-    found = [scores.get(number, {}) for number in numbers]
-    scored_before = all(column in result for column in SCORE_COLUMNS)
-    taken = [*(() if scored_before else SCORE_COLUMNS), *(WORD_COLUMNS if by_word else ())]
-    if clashing := set_apart(result.columns, taken):
-        log.warning(renaming_note(clashing))
-        result = result.rename(columns=clashing)
-    for column in SCORE_COLUMNS:
-        result[column] = pd.Series([row.get(column) for row in found], dtype=float).to_numpy()
-    old_flags = text.get("flags", {})
-    result["flags"] = [
-        _renewed(old_flags.get(number, ""), str(row.get("flags", "")))
-        for number, row in zip(numbers, found, strict=True)
-    ]
-    if not by_word:
-        return result
-    words = [
-        [word.decode() for word in text["sentence"].get(number, "").encode().split()] for number in numbers
-    ]
-    result = result.assign(
-        word_position=[list(range(1, len(each) + 1)) for each in words],
-        word=words,
-        word_surprisal=[row.get("words", []) for row in found],
-    )
-    exploded = result.explode(list(WORD_COLUMNS), ignore_index=original is text)
-    return exploded.astype({"word_position": "Int64", "word_surprisal": float})
-
-
-def _renewed(old_flags: str, new_flags: str) -> str:
-    kept = [flag for flag in flags_of(old_flags) if flag not in (*SCORE_FLAGS, NO_VERB)]
-    return SEPARATOR.join(filter(None, [*kept, new_flags]))

@@ -19,6 +19,11 @@ RESERVED_COLUMNS = frozenset(
 )
 _OTHER_NUMBERS = ("rank", "prompt_surprisal", "sense_confidence", "subject_frequency", "object_frequency")
 
+# The flags that scoring sets, and so replaces when a table is scored again.
+SCORE_FLAGS = ("unnatural", "atypical", "doubtful-sense", "uncalibrated")
+NO_VERB = "verb-not-found"
+SEPARATOR = "; "
+
 
 def stimulus_id(verb: str, sense: str, sentence: str) -> str:
     # The verb in front keeps a spreadsheet from reading an id such as 12e34567 as a number.
