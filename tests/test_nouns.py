@@ -2,7 +2,8 @@ import pytest
 
 from stimgen import Nouns, StimgenError
 from stimgen.english.clause import arguments
-from stimgen.english.nouns import lexicon, noun_pool
+from stimgen.english.noun_pool import clean_noun, noun_pool
+from stimgen.english.nouns import lexicon
 from stimgen.english.words import share_stem
 
 
@@ -86,3 +87,29 @@ def test_open_words_are_checked_too():
 
 def test_a_plain_list_may_hold_the_word_word(write):
     assert pool(words=write("nouns.txt", "dog\nword\ncat\n")) == {"dog", "word", "cat"}
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        *[(name, name) for name in ("John", "Bill", "Turkey", "New York", "DJ", "iPhone", "bill")],
+        ("The Dog", "dog"),
+        ("the  DJ", "DJ"),
+        ("Hot Dog", "hot dog"),
+    ],
+)
+def test_a_noun_stays_as_typed(typed, expected):
+    assert clean_noun(typed) == expected
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("Dog, Cat, Ice Cream", {"dog", "cat", "ice cream"}),
+        ("DOG, CAT", {"dog", "cat"}),
+        ("Dog, Bill, DJ, iPhone, Cat", {"dog", "Bill", "DJ", "iPhone", "cat"}),
+        ("Dog, cat, Baker, AIDS", {"dog", "cat", "Baker", "AIDS"}),
+    ],
+)
+def test_only_capitals_that_are_a_lists_style_go(typed, expected):
+    assert pool(words=typed) == expected

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stimgen.english.nouns import Noun, NounPool, lemma_of, noun
+from stimgen.english.noun_pool import NounPool
+from stimgen.english.nouns import Noun, lemma_of, noun
 from stimgen.english.words import FUNCTION_WORDS, share_stem, words_of
 from stimgen.grammar.earley import Parser
 from stimgen.grammar.noun_marks import MARK, mark_nouns, noun_slots

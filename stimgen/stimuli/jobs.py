@@ -4,7 +4,7 @@ import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from stimgen.english.nouns import clean_noun
+from stimgen.english.noun_pool import clean_noun
 from stimgen.errors import StimgenError
 from stimgen.grammar.noun_marks import noun_slots
 from stimgen.grammar.template import Template

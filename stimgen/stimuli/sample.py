@@ -8,7 +8,7 @@ from dataclasses import asdict
 import pandas as pd
 
 from stimgen.defaults import DEFAULT_MODEL, METHODS, Nouns, Sampling
-from stimgen.english.nouns import list_file, noun_pool
+from stimgen.english.noun_pool import list_file, noun_pool
 from stimgen.errors import StimgenError, check_choice, check_range
 from stimgen.grammar.outline import outline
 from stimgen.grammar.template import Template, load_template

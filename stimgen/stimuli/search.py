@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cache, partial
 
-from stimgen.english.nouns import NounPool
+from stimgen.english.noun_pool import NounPool
 from stimgen.english.words import zipf
 from stimgen.grammar.template import Template
 from stimgen.judge.calibration import Rater
