@@ -10,15 +10,15 @@ from statistics import fmean
 
 import pandas as pd
 
+from stimgen.corpus.drafting import occurrence
 from stimgen.corpus.editing import Hit
 from stimgen.corpus.extraction import Extractor, target_forms
 from stimgen.corpus.parses import from_conllu
-from stimgen.corpus.ranking import occurrence
 from stimgen.corpus.records import Record, batches
 from stimgen.corpus.tagging import sense_probabilities
 from stimgen.defaults import SPACY_MODEL
 from stimgen.english.words import words_of
-from stimgen.judge.sense_fit import SenseJudge
+from stimgen.judge.sense_fit import SenseComparer
 from stimgen.lexicon.inventory import Inventory
 from stimgen.lexicon.sense import Sense
 from stimgen.models.embedding import load_embedder
@@ -33,7 +33,7 @@ def hits_in(text: str, extractor: Extractor) -> list[Hit]:
 
 
 def reddit(file: Path, spacy_model: str, show: bool) -> None:
-    table, inventory, judge = pd.read_csv(file), Inventory(), SenseJudge(load_embedder())
+    table, inventory, comparer = pd.read_csv(file), Inventory(), SenseComparer(load_embedder())
     recovered, right, first = 0, [], []
     for row in table.itertuples():
         senses = inventory.senses_of(row.verb)
@@ -48,7 +48,7 @@ def reddit(file: Path, spacy_model: str, show: bool) -> None:
         ):  # Several in the study. A row with no hit is wrong.
             uses = [occurrence(hit, senses[0]) for hit in (same or hits)[:1]]
             right.append(
-                bool(uses) and senses[sense_probabilities(judge, senses, uses).argmax()].id == row.sense
+                bool(uses) and senses[sense_probabilities(comparer, senses, uses).argmax()].id == row.sense
             )
             first.append(row.sense.endswith(".01"))
     print(f"Reddit: {recovered / len(table):.1%} of {len(table)} triples recovered")

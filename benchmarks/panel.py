@@ -16,13 +16,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from stimgen.english.words import words_of, zipf
+from stimgen.english.words import zipf
+from stimgen.lexicon.definitions import definitions
 from stimgen.lexicon.propbank import load_propbank
 from stimgen.lexicon.sense import Use
 from stimgen.lexicon.verbset import read_verbset
-from stimgen.resources import shipped
 
 PER_SENSE, USABLE_TYPICALITY = 4, 70
+LEAST_FREQUENCY = 3  # Zipf, of the past tense.
 TRANSITIVE = Use("transitive", "ARG0", "ARG1")
 PAPER = "paper's Llama-2-13B"
 INSTRUCTIONS = {
@@ -49,7 +50,7 @@ def human_typicality(data: Path, name: str) -> pd.DataFrame:
 
 def study(options: argparse.Namespace) -> None:
     senses = paper_sentences(options.data).drop_duplicates("sense")[["verb", "sense"]]
-    chosen = senses.iloc[options.offset :: 6].assign(counted=1)
+    chosen = pd.concat(senses.iloc[offset::6] for offset in options.offset).assign(counted=1)
     # A second sense for some verbs, which makes different-sense pairs. It counts in nothing else.
     siblings = senses[senses["verb"].isin(chosen["verb"]) & ~senses["sense"].isin(chosen["sense"])]
     pd.concat([chosen, siblings.drop_duplicates("verb").head(options.siblings).assign(counted=0)]).to_csv(
@@ -58,20 +59,19 @@ def study(options: argparse.Namespace) -> None:
 
 
 def outside(options: argparse.Namespace) -> None:
+    """Feasibility is the definitions' label, which was given before any system was run."""
     propbank = load_propbank()
-    in_prompt = set(words_of(shipped("prompt")["search"].read_text(encoding="utf-8")))
-    seen = {sense.verb for sense in read_verbset("cao-96")} | {"be", "have", "do"}
-    candidates = []
-    for verb in sorted(set(propbank.verbs) - seen):
+    in_study = {sense.verb for sense in read_verbset("cao-96")}
+    feasible, others = [], []
+    for verb in sorted(set(options.held_out.read_text(encoding="utf-8").split()) - in_study):
         senses = [each for each in propbank.senses(verb) if not each.particle and TRANSITIVE in each.uses]
-        if len(senses) < 3 or (past := senses[0].forms()["past"]) in in_prompt:
+        if len(senses) < 2 or zipf(senses[0].forms()["past"]) < LEAST_FREQUENCY:
             continue
-        if zipf(past) >= options.min_frequency:
-            candidates += [(verb, sense.id, 1) for sense in senses]
-    if options.without:
-        tuned_on = set(pd.read_csv(options.without)["verb"])
-        candidates = [each for each in candidates if each[0] not in tuned_on]
-    drawn = random.Random(options.seed).sample(candidates, options.count)
+        for sense in senses:
+            is_feasible = sense.id in definitions() and definitions()[sense.id].feasible
+            (feasible if is_feasible else others).append((verb, sense.id, 1))
+    print(f"{len(feasible)} senses are feasible, and {len(others)} are not.")
+    drawn = random.Random(options.seed).sample(feasible, options.count)
     pd.DataFrame(sorted(drawn), columns=["verb", "sense", "counted"]).to_csv(options.output, index=False)
 
 
@@ -190,14 +190,11 @@ def main() -> None:
         parsers[function].add_argument("folder", type=Path)
     for function in (study, outside):
         parsers[function].add_argument("-o", "--output", required=True)
-    parsers[study].add_argument("--offset", type=int, required=True)
+    parsers[study].add_argument("--offset", type=int, nargs="+", required=True)
     parsers[study].add_argument("--siblings", type=int, default=8)
     parsers[outside].add_argument("--seed", type=int, required=True)
-    parsers[outside].add_argument("--min-frequency", type=float, default=4, help="Zipf, of the past tense")
-    parsers[outside].add_argument("--count", type=int, default=24)
-    parsers[outside].add_argument(
-        "--without", metavar="SENSES", help="leave out the verbs of an earlier draw"
-    )
+    parsers[outside].add_argument("--held-out", type=Path, required=True, help="the list of held-out verbs")
+    parsers[outside].add_argument("--count", type=int, default=64)
     parsers[sheets].add_argument("runs", nargs="+")
     for function, command in parsers.items():
         command.set_defaults(run=function)

@@ -14,6 +14,10 @@ class StimgenError(Exception):
     """Bad input or a missing resource. The message is written for the user."""
 
 
+class TextTooLong(StimgenError):
+    """A text with more tokens than the engine holds."""
+
+
 class GrammarError(StimgenError):
     """A grammar that can't be used, with the place of the fault where it is known."""
 

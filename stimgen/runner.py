@@ -1,6 +1,7 @@
 """One run of a command: its model, hardware, provenance and resumable batches."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -11,11 +12,11 @@ from stimgen.defaults import DEFAULT_MODEL, default_threads
 from stimgen.errors import check_range
 from stimgen.models.embedding import embedder_record, load_embedder
 from stimgen.models.loading import load_model
-from stimgen.models.protocol import Embedder
+from stimgen.models.protocol import Embedder, LanguageModel, Tokens
 from stimgen.models.store import ModelFile, find_model
 from stimgen.progress import track
 from stimgen.resources import PathLike, digest
-from stimgen.tables.checkpoint import Checkpoint
+from stimgen.tables.checkpoint import Checkpoint, checkpoint_file, checkpoint_files
 from stimgen.tables.manifest import describe_files
 from stimgen.tables.output import Output
 from stimgen.tables.writing import SUFFIXES, check_output
@@ -51,6 +52,7 @@ class Runner:
         self._suffixes = suffixes
         self._uses_embedder = False
         self._checkpoint = Checkpoint(None, None)
+        self._stems: list[Callable[[LanguageModel], Tokens]] = []
 
     @cached_property
     def model_file(self) -> ModelFile:
@@ -64,6 +66,14 @@ class Runner:
     def embedder(self) -> Embedder:
         self._uses_embedder = True
         return load_embedder(self.threads)
+
+    def keep_stem(self, stem: Callable[[LanguageModel], Tokens]) -> None:
+        """Keep the beginning of a prompt in the model's cache, from one request to the next."""
+        self._stems.append(stem)
+
+    def request(self) -> AbstractContextManager[None]:
+        """A unit of the model's work, whose results don't depend on earlier ones."""
+        return self.model.request([stem(self.model) for stem in self._stems])
 
     def protect(self, *files: object) -> None:
         """Refuse an output that would replace one of these files."""
@@ -83,11 +93,17 @@ class Runner:
         """Take up an interrupted run. `settings` is all that a batch's result depends on, besides its key."""
         self._checkpoint = self.output.checkpoint_for(settings)
 
-    def saved(self, key: object, work: Callable[[], list[Any]]) -> list[Any]:
+    def unfinished_runs(self) -> list[Path]:
+        return checkpoint_files(self.output.path) if self.output.path else []
+
+    def has_unfinished_run(self, settings: object) -> bool:
+        return self.output.path is not None and checkpoint_file(self.output.path, settings).exists()
+
+    def saved(self, key: object, work: Callable[[], Sequence[Any]]) -> list[Any]:
         """What an interrupted run saved under this key, or else the result of `work`, saved as JSON."""
         name = digest(key)
         if name not in self._checkpoint.parts:
-            self._checkpoint.save(name, work())
+            self._checkpoint.save(name, list(work()))
         return self._checkpoint.parts[name]
 
     def is_saved(self, key: object) -> bool:

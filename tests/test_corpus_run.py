@@ -15,7 +15,7 @@ from stimgen.corpus import records
 from stimgen.corpus.collection import collect
 from stimgen.corpus.extraction import Extractor, target_forms
 from stimgen.corpus.hit_store import HitStore, open_store
-from stimgen.judge.calibration import Rater
+from stimgen.judge.ridge import RidgeJudge
 from stimgen.lexicon.sense import Sense
 from test_corpus_reading import CONLLU
 
@@ -65,8 +65,13 @@ def test_standard_input_and_gold_rolesets(real):
 
 
 def test_model_work_is_bounded_and_surprisal_can_rank(real, write, monkeypatch):
-    rated, rate = Counter(), Rater.rate
-    monkeypatch.setattr(Rater, "rate", lambda self, texts: rated.update(texts) or rate(self, texts))
+    rated, score = Counter(), RidgeJudge.score
+
+    def counting_score(judge, sentences):
+        rated.update(sentence.text for sentence in sentences)
+        return score(judge, sentences)
+
+    monkeypatch.setattr(RidgeJudge, "score", counting_score)
     corpus = write("many.txt", MANY)
     assert len(stimgen.corpus_extract(corpus, "kick", **real)) == 4
     assert rated.total() == 20

@@ -1,7 +1,6 @@
 import pytest
 
 from stimgen import Nouns, StimgenError
-from stimgen.english.clause import arguments
 from stimgen.english.noun_pool import clean_noun, noun_pool
 from stimgen.english.nouns import lexicon
 from stimgen.english.words import share_stem
@@ -62,21 +61,6 @@ def test_a_table_with_no_noun_column_is_refused(write):
 )
 def test_echoes(first, second, expected):
     assert share_stem(first, second) == expected
-
-
-@pytest.mark.parametrize(
-    ("sentence", "verb", "expected"),
-    [
-        ("The hit man hit the red ball with a bat.", "hit", ("man", "ball")),
-        ("The cake was quickly eaten by the old dog.", "eat", ("dog", "cake")),
-        ("The nurse gave the baby the medicine", "give", ("nurse", "medicine")),
-        ("The new cook cooked the rice quickly yesterday.", "cook", ("cook", "rice")),
-        ("The ice has melted.", "melt", ("ice", "")),
-        ("The ice is cold.", "melt", None),
-    ],
-)
-def test_arguments(sentence, verb, expected):
-    assert arguments(sentence, verb) == expected
 
 
 def test_open_words_are_checked_too():

@@ -11,7 +11,10 @@ from stimgen.english.inflection import verb_forms
 from stimgen.english.nouns import lexicon, noun
 from stimgen.grammar.earley import Parser
 from stimgen.grammar.noun_marks import mark_nouns
+from stimgen.grammar.sentence import Sentence
+from stimgen.judge.protocol import Verdict
 from stimgen.judge.surprisal import token_logprobs
+from stimgen.stimuli.drafter import Draft
 from stimgen.stimuli.noun_choice import NounRequest, NounTrie, best_nouns
 from stimgen.stimuli.slot_search import SlotSearch, Start
 from stimgen.stimuli.variety import Candidate, choose_sets
@@ -86,14 +89,13 @@ def test_rule_weights_count_and_shared_rules_keep_their_slots_apart(toy):
 
 def candidate(subject, object, typicality, sense_fit=1.0):
     vector = np.random.default_rng(list(f"{subject} {object}".encode())).normal(size=50)
-    lemmas = frozenset([subject, object])
-    return Candidate(
-        f"{subject} {object}", {}, lemmas, 0, vector / np.linalg.norm(vector), 90, typicality, sense_fit
-    )
+    draft = Draft(Sentence(f"{subject} {object}", None), frozenset([subject, object]))
+    verdict = Verdict(90, typicality, sense_fit, merit=np.log(typicality / 100 * sense_fit))
+    return Candidate(draft, verdict, vector / np.linalg.norm(vector))
 
 
 def summary(sets):
-    return [[(pick.candidate.sentence, *pick.flags) for pick in picks] for picks in sets]
+    return [[(pick.candidate.text, *pick.flags) for pick in picks] for picks in sets]
 
 
 def test_a_set_shares_no_noun_unless_it_must_and_then_says_so():

@@ -15,11 +15,8 @@ import pandas as pd
 from stimgen.judge.calibrate import cross_validated, fit, read_signals, write_calibration
 from stimgen.judge.calibration import FALLBACK_FILE, FITTED, SCALES
 from stimgen.judge.signals import SHARED_SIGNAL_COUNT
-from stimgen.models.embedding import load_embedder
-from stimgen.models.loading import load_model
-from stimgen.models.store import find_model
 from stimgen.resources import cache_folder
-from stimgen.tables.checkpoint import Checkpoint
+from stimgen.runner import Runner
 
 PRESETS = ("smollm2-135m", "smollm2-360m", "smollm2-1.7b")
 SETS = ("manual", "reddit", "llama-propbanksenses")
@@ -56,9 +53,12 @@ def report(label: str, signals: np.ndarray, means: pd.DataFrame) -> None:
 def main(folder: Path, presets: list[str]) -> None:
     means, general = mean_ratings(folder), []
     for preset in presets or PRESETS:
-        file = find_model(preset)
-        checkpoint = Checkpoint(cache_folder("signals", preset), file.sha256)
-        probes, signals = read_signals(load_model(file), load_embedder(), list(means.index), checkpoint)
+        runner = Runner(
+            preset, output=cache_folder("signals", f"{preset}.csv")
+        )  # Only its checkpoint is written.
+        file = runner.model_file
+        runner.resume(file.sha256)
+        probes, signals = read_signals(runner, list(means.index))
         weights = {scale: fit(signals, means[scale]) for scale in SCALES}
         write_calibration(FITTED / f"ratings-{preset}.json", file, probes, weights, complete=True)
         general.append(signals[:, :SHARED_SIGNAL_COUNT])

@@ -15,7 +15,7 @@ from sklearn.metrics import roc_auc_score
 
 from sense_choice import Case, accuracy, fit_choice, save_weights
 from stimgen.english.nouns import lexicon
-from stimgen.judge.sense_fit import EVIDENCE, LIKENESSES, SenseJudge, unglossed
+from stimgen.judge.sense_fit import EVIDENCE, LIKENESSES, SenseComparer, unglossed
 from stimgen.lexicon.frames import misfit
 from stimgen.lexicon.propbank import load_propbank
 from stimgen.lexicon.sense import Sense
@@ -41,7 +41,7 @@ def usable_rows(table_file: str) -> list[tuple[list[Sense], pd.DataFrame]]:
     return found
 
 
-def cases(judge: SenseJudge, senses: list[Sense], rows: pd.DataFrame) -> list[Case]:
+def cases(comparer: SenseComparer, senses: list[Sense], rows: pd.DataFrame) -> list[Case]:
     past, ids = senses[0].forms()["past"], [sense.id for sense in senses]
     subjects = [f"The {subject} " if subject in lexicon() else "They " for subject in rows["nsubj"]]
     places = [
@@ -51,7 +51,7 @@ def cases(judge: SenseJudge, senses: list[Sense], rows: pd.DataFrame) -> list[Ca
     # Users ask for rare senses far more often than texts use them, so common ones count for less.
     weights = rows.groupby(["split", "roleset"])["obj"].transform("size") ** -0.5
     golds = [ids.index(roleset) for roleset in rows["roleset"]]
-    return list(map(Case, rows["split"], judge.evidence(senses, places), golds, weights))
+    return list(map(Case, rows["split"], comparer.evidence(senses, places), golds, weights))
 
 
 def against_no_gloss(some: list[Case]) -> tuple[np.ndarray, ...]:
@@ -69,11 +69,11 @@ def against_no_gloss(some: list[Case]) -> tuple[np.ndarray, ...]:
 
 
 def main(table_file: str) -> None:
-    judge, full, bare = SenseJudge(load_embedder()), [], []
+    comparer, full, bare = SenseComparer(load_embedder()), [], []
     for senses, rows in track(usable_rows(table_file), "Judging", "verb"):
-        full += cases(judge, senses, rows)
+        full += cases(comparer, senses, rows)
         glosses = [replace(sense, roles={}, examples=(), example_count=0) for sense in senses]
-        bare += cases(judge, [*glosses, unglossed(senses[0])], rows)
+        bare += cases(comparer, [*glosses, unglossed(senses[0])], rows)
 
     def part(some: list[Case], split: str) -> list[Case]:
         return [case for case in some if case.split == split]

@@ -23,7 +23,7 @@ from stimgen.corpus.parses import Tree, from_spacy, load_pipeline
 from stimgen.corpus.tagging import COUNTS_FILE, TAGGER_EVIDENCE, Counts, Occurrence, likenesses, syntax
 from stimgen.defaults import SPACY_MODEL
 from stimgen.english.words import window
-from stimgen.judge.sense_fit import SenseJudge
+from stimgen.judge.sense_fit import SenseComparer
 from stimgen.lexicon.propbank import load_propbank
 from stimgen.lexicon.sense import Sense
 from stimgen.models.embedding import load_embedder
@@ -80,9 +80,9 @@ def main(table_file: str) -> None:
     fitted_on = several.sample(frac=1, random_state=0).groupby("lemma").head(MOST_OF_A_VERB)
 
     def all_likenesses() -> dict[int, np.ndarray]:
-        judge, found = SenseJudge(load_embedder()), {}
+        comparer, found = SenseComparer(load_embedder()), {}
         for verb, rows in track(list(pd.concat([fitted_on, dev]).groupby("lemma")), "Judging", "verb"):
-            found.update(zip(rows.index, likenesses(judge, senses[verb], list(rows["use"])), strict=True))
+            found.update(zip(rows.index, likenesses(comparer, senses[verb], list(rows["use"])), strict=True))
         return found
 
     alike = remembered("likenesses", all_likenesses)

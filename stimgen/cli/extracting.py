@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 import stimgen
-from stimgen.cli.options import calibration_option, model_options, output_option, sense_options
+from stimgen.cli.options import judge_options, model_options, output_option, sense_options
 from stimgen.cli.printing import report
 from stimgen.defaults import CORPUS_FORMATS, RANKINGS, SPACY_MODEL
 
@@ -27,7 +27,7 @@ from stimgen.defaults import CORPUS_FORMATS, RANKINGS, SPACY_MODEL
 @click.option("--spacy-model", metavar="NAME", default=SPACY_MODEL, help="Cao et al. used en_core_web_lg.")
 @click.option("--jobs", default=1, help="Local processes that parse.")
 @click.option("--scheduler", metavar="ADDRESS", help="Parse on a Dask cluster, such as tcp://host:8786.")
-@calibration_option
+@judge_options
 @model_options
 @output_option
 def corpus_extract(**options: Any) -> None:

@@ -17,15 +17,20 @@ gpu_layers_option = click.option(
     "--gpu-layers", type=int, help="Layers to run on the GPU.  [default: all, in a GPU build]"
 )
 threads_option = click.option("--threads", type=int, help="CPU threads.  [default: by the number of cores]")
-calibration_option = click.option(
-    "--calibration", metavar="FILE", help="Rating models that `stimgen calibrate` fitted for this model."
-)
 
 
 def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
     return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
 
 
+judge_options = _together(
+    click.option(
+        "--judge", metavar="trained|ridge", help="[default: trained, if the model has such a judge]"
+    ),
+    click.option(
+        "--calibration", metavar="FILE", help="A ridge judge that `stimgen calibrate` fitted for this model."
+    ),
+)
 model_options = _together(
     click.option(
         "--model", default=DEFAULT_MODEL, help="A preset, a GGUF file or a Hugging Face repository."

@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 import stimgen
-from stimgen.cli.options import calibration_option, model_options, output_option, sense_options
+from stimgen.cli.options import judge_options, model_options, output_option, sense_options
 from stimgen.cli.printing import report
 from stimgen.defaults import METHODS, Nouns, Sampling
 
@@ -28,7 +28,7 @@ from stimgen.defaults import METHODS, Nouns, Sampling
     "--min-frequency", default=Nouns.min_frequency, help="Of nouns, in Zipf units: 3 is once in a million."
 )
 @click.option("--allow-offensive", is_flag=True, help="Allow slurs and obscenities.")
-@calibration_option
+@judge_options
 @click.option(
     "--seed", default=0, help="For --method paper, as are the next seven. The search is not random."
 )

@@ -3,14 +3,14 @@ from typing import Any
 import click
 
 import stimgen
-from stimgen.cli.options import calibration_option, model_options, output_option
+from stimgen.cli.options import judge_options, model_options, output_option
 from stimgen.cli.printing import print_table, report
 
 
 @click.command()
 @click.argument("sentences", metavar="FILE")
 @click.option("--by-word", is_flag=True, help="Write one row for each word, with its own surprisal.")
-@calibration_option
+@judge_options
 @model_options
 @output_option
 def score(**options: Any) -> None:

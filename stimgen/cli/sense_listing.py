@@ -11,4 +11,4 @@ from stimgen.cli.printing import report
 def senses(verb: tuple[str, ...], output: str | None) -> None:
     """List a verb's senses, roles and past tense."""
     table = stimgen.senses(" ".join(verb), output=output)
-    report(table, output, "senses", ["sense", "gloss", "past", "frames", "roles"])
+    report(table, output, "senses", ["sense", "gloss", "propbank_gloss", "past", "frames", "roles", "note"])

@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 import stimgen
-from stimgen.cli.options import calibration_option, gpu_layers_option, output_option, threads_option
+from stimgen.cli.options import gpu_layers_option, judge_options, output_option, threads_option
 from stimgen.cli.printing import print_table, report
 from stimgen.defaults import DRAWS, EXCLUSIONS, LIST_SIZE, PLATFORMS, TASKS
 
@@ -13,7 +13,7 @@ from stimgen.defaults import DRAWS, EXCLUSIONS, LIST_SIZE, PLATFORMS, TASKS
 @click.option(
     "--apply", metavar="DECISIONS", help="The file that the page saved, or the sheet as you filled it in."
 )
-@calibration_option
+@judge_options
 @click.option("--model", help="To score edits.  [default: the one that scored the table]")
 @gpu_layers_option
 @threads_option

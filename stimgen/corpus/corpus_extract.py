@@ -4,8 +4,8 @@ import logging
 import os
 from collections import Counter
 from collections.abc import Iterable
+from functools import partial
 from importlib.metadata import version
-from pathlib import Path
 
 import pandas as pd
 
@@ -17,17 +17,11 @@ from stimgen.corpus.streams import corpus_files
 from stimgen.corpus.targets import Target, targets
 from stimgen.defaults import CORPUS_FORMATS, DEFAULT_MODEL, RANKINGS, SPACY_MODEL
 from stimgen.errors import StimgenError, check_choice, check_range
-from stimgen.judge.calibration import Rater, calibration_for
-from stimgen.lexicon.inventory import Inventory
+from stimgen.judge.judged_run import JudgedRun
 from stimgen.lexicon.verbset import requested_rows, verbset_file
-from stimgen.models.embedding import embedder_record, load_embedder
-from stimgen.models.loading import check_hardware, load_model
-from stimgen.models.store import find_model
 from stimgen.progress import track
 from stimgen.resources import PathLike, digest
-from stimgen.tables.checkpoint import Checkpoint
-from stimgen.tables.manifest import describe_files
-from stimgen.tables.output import Output
+from stimgen.runner import Runner
 from stimgen.tables.stimuli import RESERVED_COLUMNS, Row, stimulus_table
 from stimgen.version import __version__
 
@@ -52,6 +46,7 @@ def corpus_extract(
     spacy_model: str = SPACY_MODEL,
     jobs: int = 1,
     scheduler: str | None = None,
+    judge: str | None = None,
     calibration: PathLike | None = None,
     model: PathLike = DEFAULT_MODEL,
     threads: int | None = None,
@@ -70,40 +65,30 @@ def corpus_extract(
         check_choice("format", format, CORPUS_FORMATS)
     if scheduler and jobs > 1:
         raise StimgenError("Give either --jobs or --scheduler, not both.")
-    check_hardware(threads, gpu_layers)
-    path = None if output is None else Path(output).expanduser()
+    runner = Runner(model, threads=threads, gpu_layers=gpu_layers, output=output)
+    path = runner.output.path
     files = corpus_files([corpus] if isinstance(corpus, str | os.PathLike) else corpus, path)
-    rows, inputs = (
-        requested_rows(verbset, verb=verb, sense=sense, gloss=gloss, past=past),
-        verbset_file(verbset),
-    )
-    destination = Output(path, [*files, *inputs.values(), calibration])
-    inventory = Inventory()
-    verbs = targets(rows, inventory)
-    model_file = find_model(model)
-    fitted = calibration_for(model_file, calibration)
-    described = describe_files(inputs | {"calibration": fitted.path})
-    extractor = Extractor(
-        target_forms(each for target in verbs for each in target.wanted), spacy_model, text_column
-    )
-    parser = {"spacy": version("spacy"), "model": spacy_model}
-    store_key = digest([spacy_model, repr(extractor)])[:10]
-    store_file = path and path.with_name(f"{path.name}.{store_key}.hits")
+    rows = requested_rows(verbset, verb=verb, sense=sense, gloss=gloss, past=past)
+    runner.protect(*files)
+    runner.add_inputs(verbset_file(verbset))
     settings = {"n": n, "rank": rank, "keep_flagged": keep_flagged, "gpu_layers": gpu_layers}
-    hashes = [model_file.sha256, described["calibration"]["sha256"]]
-    checkpoint = destination.checkpoint(settings, hashes)
+    run = JudgedRun(
+        runner,
+        lambda judge_key: (settings, [runner.model_file.sha256, judge_key]),
+        judge=judge,
+        calibration=calibration,
+    )
+    verbs = targets(rows, run.inventory)
+    ranker = Ranker(runner, run.start(), n, rank, keep_flagged)
+    forms = target_forms(each for target in verbs for each in target.wanted)
+    extractor = Extractor(forms, spacy_model, text_column)
+    parser = {"spacy": version("spacy"), "model": spacy_model}
+    store_key = digest([spacy_model, extractor.resume_key()])[:10]
+    store_file = path and path.with_name(f"{path.name}.{store_key}.hits")
 
     with open_store(store_file, f"stimgen {__version__} and spaCy {parser['spacy']}") as store:
         tally, fingerprint = collect(files, extractor, store, format=format, jobs=jobs, scheduler=scheduler)
-        stimuli: list[Row] = []
-        if tally["read: words"]:
-            loaded, embedder = (
-                load_model(model_file, threads=threads, gpu_layers=gpu_layers),
-                load_embedder(threads),
-            )
-            rater = Rater(loaded, embedder, fitted)
-            ranker = Ranker(loaded, embedder, rater, n=n, by=rank, keep_flagged=keep_flagged)
-            stimuli = _stimuli(verbs, store, ranker, checkpoint, tally, keep_flagged)
+        stimuli = _stimuli(verbs, store, ranker, tally) if tally["read: words"] else []
     found = {row["sense"] for row in stimuli}
     missing = [id for target in verbs for id in target.expected if id not in found]
     summary = _summary(tally)
@@ -117,19 +102,17 @@ def corpus_extract(
     table = stimulus_table(stimuli, (), CORPUS_COLUMNS)
     named = {"verb": verb, "sense": sense, "gloss": gloss, "past": past}
     named |= {"format": format, "text_column": text_column}
-    manifest = {
-        "command": "corpus-extract",
-        "options": named | settings,
-        "model": model_file.record(),
-        "embedder": embedder_record(),
-        "parser": parser,
-        "corpus": {"files": list(map(str, files)), "records_sha256": fingerprint},
-        "inputs": described,
-        "propbank": inventory.propbank and str(inventory.propbank.source),
-        "summary": summary | {"senses_with_nothing": missing},
-    }
     if tally["read: words"]:
-        destination.deliver(table, manifest)
+        runner.deliver(
+            table,
+            "corpus-extract",
+            named | settings,
+            judge=ranker.judge.id,
+            parser=parser,
+            corpus={"files": list(map(str, files)), "records_sha256": fingerprint},
+            propbank=run.inventory.source,
+            summary=summary | {"senses_with_nothing": missing},
+        )
     if store_file:
         store_file.unlink()
     if not tally["read: words"]:
@@ -137,14 +120,8 @@ def corpus_extract(
     return table
 
 
-def _stimuli(
-    verbs: list[Target],
-    store: HitStore,
-    ranker: Ranker,
-    checkpoint: Checkpoint,
-    tally: Counter[str],
-    keep_flagged: bool,
-) -> list[Row]:
+def _stimuli(verbs: list[Target], store: HitStore, ranker: Ranker, tally: Counter[str]) -> list[Row]:
+    keep_flagged = ranker.keep_flagged
     for flags, (uses, triples) in store.merge().items():
         if flags and not keep_flagged:
             tally[f"dropped: uses flagged {flags.split()[0]}"] += uses
@@ -154,9 +131,7 @@ def _stimuli(
     for target in track(verbs, "Ranking", "verb"):
         particles = {sense.particle for sense in target.wanted}
         hits = store.shortlist(target.verb, particles, ranker.most_tagged(target), keep_flagged)
-        if (part := digest([repr(target), hits])) not in checkpoint.parts:
-            checkpoint.save(part, list(ranker.rows(target, hits)))
-        rows, dropped = checkpoint.parts[part]
+        rows, dropped = ranker.runner.saved([target.resume_key(), hits], partial(ranker.rows, target, hits))
         tally.update({"kept: shortlisted triples": len(hits), **dropped})
         for row in rows:
             origin = next((each for each in target.wanted if each.id == row["sense"]), target.any_sense)

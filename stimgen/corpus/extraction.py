@@ -11,6 +11,7 @@ from stimgen.corpus.parses import Tree, from_conllu, parse
 from stimgen.corpus.records import MALFORMED, Record
 from stimgen.corpus.text import prose, sentences
 from stimgen.english.inflection import all_forms, is_shared_form
+from stimgen.lexicon.resume_keys import record_text
 from stimgen.lexicon.sense import Sense
 
 MAX_SENTENCE_LENGTH = 1_500
@@ -33,6 +34,9 @@ class Extractor:
     forms: dict[str, list[tuple[str, tuple[str, ...]]]]
     spacy_model: str
     column: str | None = None
+
+    def resume_key(self) -> str:
+        return record_text("Extractor", forms=self.forms, spacy_model=self.spacy_model, column=self.column)
 
     def __call__(self, batch: Sequence[Record]) -> Findings:
         tally: Counter[str] = Counter()

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax
 
-from stimgen.judge.sense_fit import EVIDENCE, LIKENESSES, WEIGHTS_FILE, SenseJudge, fitted_weights
+from stimgen.judge.sense_fit import EVIDENCE, LIKENESSES, WEIGHTS_FILE, SenseComparer, fitted_weights
 from stimgen.lexicon.sense import Sense
 from stimgen.models.protocol import WordInText
 
@@ -38,20 +38,22 @@ class Occurrence(NamedTuple):
     particle: str
 
 
-def sense_probabilities(judge: SenseJudge, senses: Sequence[Sense], uses: Sequence[Occurrence]) -> np.ndarray:
+def sense_probabilities(
+    comparer: SenseComparer, senses: Sequence[Sense], uses: Sequence[Occurrence]
+) -> np.ndarray:
     """A row for each use, and a column for each sense."""
     if len(senses) == 1:
         return np.ones((len(uses), 1))
     evidence = [
-        likenesses(judge, senses, uses),
+        likenesses(comparer, senses, uses),
         np.array([syntax(senses, use, shipped_counts()) for use in uses]),
     ]
     return softmax(np.concatenate(evidence, axis=2) @ fitted_weights("tagger", TAGGER_EVIDENCE), axis=1)
 
 
-def likenesses(judge: SenseJudge, senses: Sequence[Sense], uses: Sequence[Occurrence]) -> np.ndarray:
+def likenesses(comparer: SenseComparer, senses: Sequence[Sense], uses: Sequence[Occurrence]) -> np.ndarray:
     places = [*(use.context for use in uses), *(use.edited or use.context for use in uses)]
-    contexts, edits = np.split(judge.evidence(senses, places), 2)
+    contexts, edits = np.split(comparer.evidence(senses, places), 2)
     return np.concatenate([contexts, edits[:, :, : len(LIKENESSES)]], axis=2)
 
 

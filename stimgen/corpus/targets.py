@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 
 from stimgen.lexicon.frames import misfit
 from stimgen.lexicon.inventory import Inventory
+from stimgen.lexicon.resume_keys import record_text
+from stimgen.lexicon.rivals import Rivals
 from stimgen.lexicon.sense import Sense
 
 
@@ -14,8 +16,19 @@ class Target:
     wanted: list[Sense]
     expected: list[str]  # Of those, the ids that were named or are known to take an object.
     others: list[Sense]
-    rivals: dict[str, list[Sense] | None]  # For the sense fit of each wanted sense.
+    rivals: dict[str, Rivals]  # For the sense fit of each wanted sense.
     any_sense: Sense | None  # The row that asked for the verb itself, whatever its gold rolesets.
+
+    def resume_key(self) -> str:
+        return record_text(
+            "Target",
+            verb=self.verb,
+            wanted=self.wanted,
+            expected=self.expected,
+            others=self.others,
+            rivals=self.rivals,
+            any_sense=self.any_sense,
+        )
 
     def gold_sense(self, roleset: str, particle: str) -> Sense | None:
         """None if it is not wanted. A corpus may have been labelled from another version of PropBank."""

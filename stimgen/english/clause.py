@@ -1,66 +1,124 @@
-"""The verb, subject and object of a simple clause, told by position."""
+"""The verb and the slots of a simple clause, told by position."""
 
+import re
 from itertools import groupby, takewhile
 from typing import NamedTuple
 
-from stimgen.english.inflection import all_forms
+from stimgen.english.inflection import PARTICLES, all_forms
 from stimgen.english.nouns import lexicon
-from stimgen.english.words import AUXILIARIES, BE, DETERMINERS, FUNCTION_WORDS, PRONOUNS, WORD, words_of
+from stimgen.english.words import (
+    AUXILIARIES,
+    BE,
+    DETERMINERS,
+    FUNCTION_WORDS,
+    PREPOSITIONS,
+    PRONOUNS,
+    WORD,
+    words_of,
+)
 
-_ADVERBIALS = frozenset("yesterday today tonight tomorrow last again twice once".split())
+_ADVERBIALS = frozenset("yesterday today tonight tomorrow last again twice once never then just".split())
+_OBJECT_PRONOUNS = frozenset("me you him it us them".split())
+_SLOT_AFTER = {"by": "agent", "with": "instrument", "to": "recipient"}
 
 
-class Arguments(NamedTuple):
-    """Head words. A passive is read as its active."""
-
-    subject: str
-    object: str
+class Span(NamedTuple):
+    start: int
+    end: int
 
 
-def find_verb(sentence: str, verb: str, forms: frozenset[str] = frozenset()) -> int | None:
-    """Where the verb starts, in one of its usual forms or of `forms`."""
+class Clause(NamedTuple):
+    frame: str | None  # None if it is none of the shipped grammars' frames.
+    phrases: dict[str, list[str]]  # The words of each slot, as the shipped grammars name the slots.
+
+
+def find_verb(sentence: str, verb: str, forms: frozenset[str] = frozenset()) -> Span | None:
+    """Where the verb stands, in one of its usual forms or of `forms`."""
     matches = list(WORD.finditer(sentence))
     words = [match[0].lower() for match in matches]
     places = [at for at, word in enumerate(words) if word in all_forms(verb) or word in forms]
     # In "the new cook cooked", the bare form is the noun.
     places.sort(key=lambda at: (not at or words[at - 1] in DETERMINERS, words[at] == verb))
-    return matches[places[0]].start() if places else None
+    return Span(*matches[places[0]].span()) if places else None
 
 
-def guess_verb(sentence: str) -> int:
-    """Where the main verb probably starts, if nothing says which verb it is."""
-    runs = [
-        list(run)
-        for is_content, run in groupby(
-            WORD.finditer(sentence), lambda word: word[0].lower() not in FUNCTION_WORDS
-        )
-        if is_content
-    ]
+def guess_verb(sentence: str) -> Span | None:
+    """Where the main verb probably stands, if nothing says which verb it is."""
+    by_kind = groupby(WORD.finditer(sentence), lambda word: word[0].lower() not in FUNCTION_WORDS)
+    runs = [list(run) for is_content, run in by_kind if is_content]
     if not runs:
-        return 0
-    if PRONOUNS.intersection(words_of(sentence[: runs[0][0].start()])):
-        return runs[0][0].start()
-    return (runs[1][0] if len(runs[0]) == 1 and runs[1:] else runs[0][-1]).start()
-
-
-def arguments(sentence: str, verb: str, particle: str = "") -> Arguments | None:
-    """The words around the verb in a simple clause, or None if the verb is not there."""
-    start = find_verb(sentence, verb)
-    if start is None:
         return None
-    words, at = words_of(sentence), len(words_of(sentence[:start]))
-    before = [word for word in words[:at] if word not in AUXILIARIES and not word.endswith("ly")] or words[
-        :at
-    ]
-    subject = before[-1] if before else ""
-    after = [word for word in words[at + 1 :] if word not in particle.split()]
-    if BE & set(words[max(0, at - 2) : at]) and not words[at].endswith("ing"):
-        return Arguments(_head(after[after.index("by") + 1 :]) if "by" in after else "", subject)
-    return Arguments(subject, "" if after[:2] == ["that", "the"] else _head(after))
+    if PRONOUNS.intersection(words_of(sentence[: runs[0][0].start()])):
+        return Span(*runs[0][0].span())
+    if len(runs[0]) == 1 and len(runs) > 1:  # A subject alone, and then an auxiliary.
+        return Span(*runs[1][0].span())
+    return Span(*runs[0][-1].span())
 
 
-def _head(words: list[str]) -> str:
-    """The last noun of the noun phrases that `words` begins with: of two objects, the direct one."""
-    phrases = takewhile(lambda word: word in DETERMINERS or word not in FUNCTION_WORDS | _ADVERBIALS, words)
-    content = [word for word in phrases if word not in DETERMINERS]
-    return next(reversed([word for word in content if word in lexicon()] or content), "")
+def parse_clause(sentence: str, verb: Span, particle: str = "") -> Clause:
+    subject = WORD.findall(sentence[: verb.start].rpartition(",")[2])
+    auxiliaries = []
+    while len(subject) > 1 and _stands_before_verb(subject[-1].lower()):
+        auxiliaries.append(subject.pop().lower())
+    phrases = {"subject": subject[:1] + list(takewhile(lambda word: word not in PREPOSITIONS, subject[1:]))}
+
+    after = [word for word in WORD.findall(sentence[verb.end :]) if word not in particle.split()]
+    if len(after) > 2 and after[0] == "that" and after[1].lower() in DETERMINERS | PRONOUNS:
+        return Clause("that-clause", phrases | {"clause": after[1:]})
+    objects = _noun_phrases(after)
+    for at, word in enumerate(after):
+        if word in _SLOT_AFTER and (following := _noun_phrases(after[at + 1 :])):
+            phrases.setdefault(_SLOT_AFTER[word], following[0])
+
+    if BE.intersection(auxiliaries) and not sentence[: verb.end].endswith("ing"):
+        return Clause("passive", phrases)
+    phrases.pop("agent", None)
+    if len(objects) > 1:
+        return Clause("ditransitive", phrases | {"recipient": objects[0], "object": objects[1]})
+    if objects:
+        return Clause(
+            "instrument" if "instrument" in phrases else "transitive", phrases | {"object": objects[0]}
+        )
+    ends_at_verb = all(word in _ADVERBIALS or word.endswith("ly") for word in after)
+    return Clause("intransitive" if ends_at_verb else None, {"subject": phrases["subject"]})
+
+
+def head_of(phrase: list[str]) -> str:
+    """The last noun of a noun phrase, or else its last word."""
+    content = [word for word in phrase if word.lower() not in DETERMINERS]
+    nouns = [word for word in content if word.lower() in lexicon()]
+    return (nouns or content or [""])[-1]
+
+
+def as_active(sentence: str, verb: Span, past: str) -> tuple[str, Span] | None:
+    """*The cook peeled it* for *It was peeled by the cook*, if the sentence is as plain as that."""
+    before = re.fullmatch(r"([^,]+) (?:was|were) ", sentence[: verb.start])
+    after = re.fullmatch(r"((?: \w+)?) by ((?:[\w'-]+ ){0,3}[\w'-]+)[.!]?", sentence[verb.end :])
+    if not before or not after or (after[1] and after[1].strip() not in PARTICLES):
+        return None
+    patient, particle, agent = before[1], after[1], after[2]
+    if _noun_phrases(agent.split()) != [agent.split()]:
+        return None
+    if patient.split()[0].lower() in FUNCTION_WORDS:
+        patient = patient[0].lower() + patient[1:]
+    active = f"{agent[0].upper()}{agent[1:]} {past}{particle} {patient}."
+    return active, Span(len(agent) + 1, len(agent) + 1 + len(past))
+
+
+def _stands_before_verb(word: str) -> bool:
+    return word in AUXILIARIES | _ADVERBIALS or (word.endswith("ly") and word not in lexicon())
+
+
+def _noun_phrases(words: list[str]) -> list[list[str]]:
+    """Those that `words` begins with."""
+    phrases: list[list[str]] = []
+    for word in words:
+        if word in DETERMINERS or word in _OBJECT_PRONOUNS:
+            phrases.append([word])
+        elif word in FUNCTION_WORDS or _stands_before_verb(word):
+            break
+        elif phrases and phrases[-1][-1] not in _OBJECT_PRONOUNS:
+            phrases[-1].append(word)
+        else:
+            phrases.append([word])
+    return phrases

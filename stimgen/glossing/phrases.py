@@ -10,7 +10,7 @@ from stimgen.english.nouns import lexicon
 from stimgen.english.words import share_stem
 from stimgen.lexicon.sense import Sense
 from stimgen.models.protocol import Embedder, LanguageModel, Query, WordInText
-from stimgen.stimuli.drafting import VAGUE_LEMMAS
+from stimgen.stimuli.filling import VAGUE_LEMMAS
 from stimgen.stimuli.noun_choice import NounTrie
 
 # The classifier's fit depends on this prompt, so it is not among those that users edit.

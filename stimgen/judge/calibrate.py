@@ -9,17 +9,20 @@ import pandas as pd
 from stimgen.defaults import DEFAULT_MODEL
 from stimgen.english.words import straight
 from stimgen.errors import StimgenError
+from stimgen.grammar.sentence import parse_sentence
 from stimgen.judge.calibration import CALIBRATION_FORMAT, SCALES, predict, shipped_calibration
-from stimgen.judge.signals import GENERAL_SIGNALS, SHARED_SIGNAL_COUNT, Probes, SignalReader, with_embeddings
-from stimgen.models.embedding import load_embedder
-from stimgen.models.loading import check_hardware, load_model
-from stimgen.models.protocol import Embedder, LanguageModel
-from stimgen.models.store import ModelFile, find_model
-from stimgen.progress import track
-from stimgen.resources import PathLike, digest, write_json
-from stimgen.tables.checkpoint import Checkpoint
+from stimgen.judge.signals import (
+    GENERAL_SIGNALS,
+    SHARED_SIGNAL_COUNT,
+    Probes,
+    SignalReader,
+    prompt_stem,
+    with_embeddings,
+)
+from stimgen.models.store import ModelFile
+from stimgen.resources import PathLike, write_json
+from stimgen.runner import Runner, in_batches
 from stimgen.tables.reading import check_sentences, numbers, table_from
-from stimgen.tables.writing import check_output
 
 PROBE_COUNTS = (400, 400)
 PROBE_SCALE = 0.1  # Against a general signal's 1, so that the many probes are penalized more.
@@ -43,22 +46,17 @@ def calibrate(
 
     Returns each scale's Spearman correlation, cross-validated by `verb` if there is such a column.
     """
-    check_hardware(threads, gpu_layers)
+    runner = Runner(model, threads=threads, gpu_layers=gpu_layers, output=output, suffixes=(".json",))
     table, name, source = table_from(
         ratings, required="sentence", known=("verb", "rating", "task", "kind", *SCALES)
     )
     means = mean_ratings(_by_task(table, name) if "rating" in table else table, name, scale)
-    check_output(target := Path(output).expanduser(), [source], suffixes=(".json",))
-    file = find_model(model)
-    checkpoint = Checkpoint(target, file.sha256)
-    loaded, shipped = load_model(file, threads=threads, gpu_layers=gpu_layers), shipped_calibration(file)
-    probes, signals = read_signals(
-        loaded,
-        load_embedder(threads),
-        list(map(straight, means.index)),
-        checkpoint,
-        shipped.probes if shipped.complete else None,
-    )
+    runner.protect(source)
+    file = runner.model_file
+    runner.resume(file.sha256)
+    shipped = shipped_calibration(file)
+    texts = list(map(straight, means.index))
+    probes, signals = read_signals(runner, texts, shipped.probes if shipped.complete else None)
 
     # A scale with no ratings keeps its shipped weights.
     weights = {
@@ -70,8 +68,9 @@ def calibrate(
         weights[each] = fit(signals[rated], means[each][rated])
         held_out = cross_validated(signals[rated], means[each][rated], means["verb"][rated])
         report.append((each, rated.sum(), round(held_out.corr(means[each][rated], method="spearman"), 3)))
-    write_calibration(target, file, probes, weights, complete=shipped.complete or len(report) == len(SCALES))
-    checkpoint.remove()
+    complete = shipped.complete or len(report) == len(SCALES)
+    write_calibration(Path(output).expanduser(), file, probes, weights, complete=complete)
+    runner.finish()
     return pd.DataFrame(report, columns=["scale", "sentences", "spearman"])
 
 
@@ -118,25 +117,21 @@ def mean_ratings(table: pd.DataFrame, name: str, scale: tuple[float, float]) -> 
 
 
 def read_signals(
-    model: LanguageModel,
-    embedder: Embedder,
-    sentences: Sequence[str],
-    checkpoint: Checkpoint,
-    probes: Probes | None = None,
+    runner: Runner, texts: Sequence[str], probes: Probes | None = None
 ) -> tuple[Probes, np.ndarray]:
-    reader = SignalReader(model)
-    with model.request([reader.stem]):
-        probes = probes or reader.likeliest_probes(sentences[:: max(1, len(sentences) // 16)], PROBE_COUNTS)
-    rows = []
-    for start in track(range(0, len(sentences), SENTENCES_AT_ONCE), "Reading sentences", "batch"):
-        batch = sentences[start : start + SENTENCES_AT_ONCE]
-        if (part := digest([probes, batch])) not in checkpoint.parts:
-            with model.request([reader.stem]):
-                checkpoint.save(
-                    part, [{"signals": row} for row in reader.read(batch, probes).round(4).tolist()]
-                )
-        rows += [row["signals"] for row in checkpoint.parts[part]]
-    return probes, with_embeddings(np.array(rows), sentences, embedder)
+    reader = SignalReader(runner.model)
+    runner.keep_stem(prompt_stem)
+    with runner.request():
+        chosen = probes or reader.likeliest_probes(texts[:: max(1, len(texts) // 16)], PROBE_COUNTS)
+
+    def read(batch: Sequence[str]) -> list[dict[str, list[float]]]:
+        with runner.request():
+            return [{"signals": row} for row in reader.read(batch, chosen).round(4).tolist()]
+
+    batches = in_batches(texts, SENTENCES_AT_ONCE)
+    saved = runner.batches(batches, read, key=lambda batch: [chosen, batch], label="Reading sentences")
+    signals = np.array([row["signals"] for _, rows in saved for row in rows])
+    return chosen, with_embeddings(signals, [parse_sentence(text) for text in texts], runner.embedder)
 
 
 def fit(signals: np.ndarray, ratings: pd.Series) -> np.ndarray:

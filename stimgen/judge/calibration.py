@@ -2,15 +2,13 @@
 
 import json
 import logging
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from stimgen.errors import StimgenError
-from stimgen.judge.signals import SHARED_SIGNAL_COUNT, Probes, SignalReader, with_embeddings
-from stimgen.models.protocol import Embedder, LanguageModel
+from stimgen.judge.signals import SHARED_SIGNAL_COUNT, Probes
 from stimgen.models.store import ModelFile
 from stimgen.resources import PathLike, read_text
 
@@ -60,33 +58,18 @@ def shipped_calibration(model: ModelFile) -> Calibration:
     return read_calibration(FALLBACK_FILE)
 
 
-def calibration_for(model: ModelFile, file: PathLike | None = None) -> Calibration:
+def calibration_for(model: ModelFile, file: PathLike | None = None, *, warn: bool = True) -> Calibration:
     if file is not None:
         own = read_calibration(Path(file).expanduser())
         if own.sha256 != model.sha256:
             raise StimgenError(f"{file} was fitted for another model than {model.name}.")
         return own
     shipped = shipped_calibration(model)
-    if not shipped.complete:
+    if warn and not shipped.complete:
         log.warning(
             "Ratings are uncalibrated for %s. `stimgen calibrate` fits them on your data.", model.name
         )
     return shipped
-
-
-class Rater:
-    def __init__(self, model: LanguageModel, embedder: Embedder, calibration: Calibration) -> None:
-        self._embedder = embedder
-        self._reader = SignalReader(model)
-        self._calibration = calibration
-        self.stem = self._reader.stem
-        self.calibrated = calibration.complete
-
-    def rate(self, sentences: Sequence[str]) -> dict[str, np.ndarray]:
-        signals = with_embeddings(
-            self._reader.read(sentences, self._calibration.probes), sentences, self._embedder
-        )
-        return {scale: predict(weights, signals) for scale, weights in self._calibration.weights.items()}
 
 
 def predict(weights: np.ndarray, signals: np.ndarray) -> np.ndarray:

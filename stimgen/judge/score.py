@@ -1,32 +1,27 @@
 """`score`: surprisal, ratings and sense fit for any table of sentences."""
 
 import logging
-import math
+import os
 from collections import Counter, defaultdict
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 import pandas as pd
 
 from stimgen.defaults import DEFAULT_MODEL
-from stimgen.english.clause import arguments
 from stimgen.english.words import straight
-from stimgen.errors import StimgenError
-from stimgen.judge.calibration import Rater, calibration_for
-from stimgen.judge.flags import score_cells
-from stimgen.judge.sense_fit import SenseJudge
+from stimgen.errors import StimgenError, TextTooLong
+from stimgen.grammar.sentence import Sentence, parse_sentence
+from stimgen.judge.judged_run import JudgedRun
+from stimgen.judge.protocol import Judge
 from stimgen.judge.surprisal import word_surprisal
 from stimgen.lexicon.inventory import Inventory
+from stimgen.lexicon.resume_keys import record_text
 from stimgen.lexicon.sense import Sense
 from stimgen.lexicon.verbset import COLUMNS, sense_from_row
-from stimgen.models.embedding import embedder_record, load_embedder
-from stimgen.models.loading import check_hardware, load_model
-from stimgen.models.protocol import LanguageModel
-from stimgen.models.store import find_model
-from stimgen.progress import track
-from stimgen.resources import PathLike, digest
-from stimgen.tables.checkpoint import Checkpoint
-from stimgen.tables.manifest import describe_files, history_of
-from stimgen.tables.output import Output
+from stimgen.resources import PathLike
+from stimgen.runner import Runner, in_batches
+from stimgen.tables.manifest import history_of
 from stimgen.tables.reading import check_sentences, table_from
 from stimgen.tables.scored import with_scores
 from stimgen.tables.stimuli import NO_VERB, SCORE_COLUMNS, Row
@@ -36,70 +31,110 @@ log = logging.getLogger(__name__)
 SENTENCES_AT_ONCE = 32
 
 
-class Item(NamedTuple):
-    sentence: str
-    sense: Sense | None
-    rivals: list[Sense] | None
-
-
 def score(
-    sentences: PathLike | pd.DataFrame,
+    sentences: PathLike | pd.DataFrame | Iterable[str],
     *,
     by_word: bool = False,
+    judge: str | None = None,
     calibration: PathLike | None = None,
     model: PathLike = DEFAULT_MODEL,
     threads: int | None = None,
     gpu_layers: int | None = None,
     output: PathLike | None = None,
 ) -> pd.DataFrame:
-    """Add scores to a table with a `sentence` column. Sense fit also needs `verb`, and `sense` or `gloss`.
+    """Score a list of sentences, or a table with a `sentence` column.
 
+    Sense fit also needs `verb`, and `sense` or `gloss`.
     With `by_word`, each sentence becomes one row for each of its words.
     """
-    check_hardware(threads, gpu_layers)
-    table, name, source = table_from(
-        sentences, required="sentence", known=(*COLUMNS, *SCORE_COLUMNS, "flags")
-    )
+    runner = Runner(model, threads=threads, gpu_layers=gpu_layers, output=output)
+    given = _as_table(sentences)
+    table, name, source = table_from(given, required="sentence", known=(*COLUMNS, *SCORE_COLUMNS, "flags"))
     check_sentences(table, name)
-    target = Output(output, [source, calibration])
-    items = _items(table, name)
-
-    model_file = find_model(model)
-    loaded = load_model(model_file, threads=threads, gpu_layers=gpu_layers)
-    fitted = calibration_for(model_file, calibration)
-    inputs = describe_files({"calibration": fitted.path} | ({"sentences": source} if source else {}))
-    checkpoint = target.checkpoint(inputs["calibration"]["sha256"], model_file.sha256, gpu_layers)
-    embedder = load_embedder(threads)
-    scores = _score_all(items, loaded, Rater(loaded, embedder, fitted), SenseJudge(embedder), checkpoint)
-
-    result = with_scores(sentences if isinstance(sentences, pd.DataFrame) else table, table, scores, by_word)
-    manifest = {
-        "command": "score",
-        "options": {"by_word": by_word, "threads": loaded.threads, "gpu_layers": gpu_layers},
-        "model": model_file.record(),
-        "embedder": embedder_record(),
-        "inputs": inputs,
-        "history": history_of(sentences),
-    }
-    return target.deliver(result, manifest)
+    runner.add_inputs({"sentences": source})
+    run = JudgedRun(
+        runner,
+        lambda judge_key: (judge_key, runner.model_file.sha256, gpu_layers),
+        judge=judge,
+        calibration=calibration,
+    )
+    parsed = sentences_of(table, name, run.inventory)
+    chosen = run.start()
+    scores = score_rows(parsed, name, runner, chosen)
+    result = with_scores(given if isinstance(given, pd.DataFrame) else table, table, scores, by_word)
+    return runner.deliver(result, "score", {"by_word": by_word}, judge=chosen.id, history=history_of(given))
 
 
-def _items(table: pd.DataFrame, name: str) -> dict[int, Item]:
-    """By row. A row whose sense is unknown is still scored for all else."""
-    named = {
-        at: tuple(row.get(column, "") for column in COLUMNS)
-        for at, row in table.to_dict("index").items()
-        if row.get("sense") or row.get("gloss")
-    }
-    items = {at: Item(straight(text), None, None) for at, text in table["sentence"].items() if text}
-    if not named:
-        return items
-    inventory, senses, problems = Inventory(), {}, Counter[str]()
-    for cells, rows in Counter(named.values()).items():
+def sentences_of(table: pd.DataFrame, name: str, inventory: Inventory) -> dict[int, Sentence]:
+    """By row number. A row with no sentence is left out, but its sense is still a rival."""
+    rows = table.to_dict("index")
+    senses = _senses_of(rows, name, inventory)
+    siblings: dict[str, dict[str, Sense]] = defaultdict(dict)
+    for each in senses.values():
+        siblings[each.phrase][each.id] = each
+    sentences = {}
+    for number, row in rows.items():
+        if row["sentence"]:
+            sentence = parse_sentence(straight(row["sentence"]), senses.get(number), row.get("verb", ""))
+            if sense := sentence.sense:
+                rivals = inventory.rivals(sense, siblings[sense.phrase].values(), sentence.frame)
+                sentence = replace(sentence, rivals=rivals)
+            sentences[number] = sentence
+    return sentences
+
+
+def score_rows(sentences: Mapping[int, Sentence], name: str, runner: Runner, judge: Judge) -> dict[int, Row]:
+    def verb_then_text(number: int) -> tuple[str, str]:
+        sentence = sentences[number]
+        return sentence.sense.phrase if sentence.sense else "", sentence.text
+
+    def work(numbers: Sequence[int]) -> list[Row]:
         try:
-            senses[cells] = inventory.resolve(sense_from_row(dict(zip(COLUMNS, cells, strict=True))))[0]
+            return _score_batch([sentences[number] for number in numbers], runner, judge)
+        except TextTooLong as error:
+            longest = max(numbers, key=lambda number: len(runner.model.tokenize(sentences[number].text)))
+            raise StimgenError(f"{name}, row {longest}: {error}") from None
+
+    def key(numbers: Sequence[int]) -> str:
+        batch = [sentences[number] for number in numbers]
+        texts = [
+            record_text("Item", sentence=each.text, sense=each.sense, rivals=each.rivals) for each in batch
+        ]
+        return f"[{', '.join(texts)}]"
+
+    # A verb's rows go together, so that its senses are read once.
+    batches = in_batches(sorted(sentences, key=verb_then_text), SENTENCES_AT_ONCE)
+    scores: dict[int, Row] = {}
+    for numbers, rows in runner.batches(batches, work, key=key, label="Scoring"):
+        scores.update(zip(numbers, rows, strict=True))
+    return scores
+
+
+def _as_table(sentences: PathLike | pd.DataFrame | Iterable[str]) -> PathLike | pd.DataFrame:
+    if isinstance(sentences, str | os.PathLike | pd.DataFrame):
+        return sentences
+    if isinstance(sentences, pd.Series):
+        return sentences.to_frame("sentence")
+    texts = list(sentences) if isinstance(sentences, Iterable) else [sentences]
+    if not all(isinstance(text, str) for text in texts):
+        raise StimgenError("Give a file, a DataFrame, or a list in which each sentence is a string.")
+    return pd.DataFrame({"sentence": texts})
+
+
+def _senses_of(rows: Mapping[int, Mapping[str, str]], name: str, inventory: Inventory) -> dict[int, Sense]:
+    """A row whose sense is unknown is left out, and is still scored for all else."""
+    rows_with: dict[tuple[str, ...], list[int]] = defaultdict(list)
+    for number, row in rows.items():
+        if row.get("sense") or row.get("gloss"):
+            rows_with[tuple(row.get(column, "") for column in COLUMNS)].append(number)
+    senses: dict[int, Sense] = {}
+    problems = Counter[str]()
+    for cells, numbers in rows_with.items():
+        try:
+            sense = inventory.resolve(sense_from_row(dict(zip(COLUMNS, cells, strict=True))))[0]
+            senses |= dict.fromkeys(numbers, sense)
         except StimgenError as error:
-            problems[str(error)] += rows
+            problems[str(error)] += len(numbers)
     if problems:
         log.warning(
             "%d rows of %s get no sense_fit. The first reason: %s",
@@ -107,48 +142,15 @@ def _items(table: pd.DataFrame, name: str) -> dict[int, Item]:
             name,
             next(iter(problems)),
         )
-    siblings = defaultdict(list)
-    for each in senses.values():
-        siblings[each.phrase].append(each)
-    for at, cells in named.items():
-        if at in items and (sense := senses.get(cells)):
-            around = arguments(items[at].sentence, sense.verb, sense.particle)
-            frame = "transitive" if around and around.object else None
-            items[at] = Item(
-                items[at].sentence, sense, inventory.rivals(sense, siblings[sense.phrase], frame)
-            )
-    return items
+    return senses
 
 
-def _score_all(
-    items: dict[int, Item],
-    model: LanguageModel,
-    rater: Rater,
-    judge: SenseJudge,
-    checkpoint: Checkpoint,
-) -> dict[int, Row]:
-    # A verb's rows go together, so that its senses are embedded once.
-    order = sorted(
-        items, key=lambda at: (sense.phrase if (sense := items[at].sense) else "", items[at].sentence)
-    )
-    scores: dict[int, Row] = {}
-    for start in track(range(0, len(order), SENTENCES_AT_ONCE), "Scoring", "batch"):
-        rows = order[start : start + SENTENCES_AT_ONCE]
-        batch = [items[at] for at in rows]
-        if (part := digest(repr(batch))) not in checkpoint.parts:
-            with model.request([rater.stem]):
-                checkpoint.save(part, _score_batch(batch, model, rater, judge))
-        scores.update(zip(rows, checkpoint.parts[part], strict=True))
-    return scores
-
-
-def _score_batch(batch: list[Item], model: LanguageModel, rater: Rater, judge: SenseJudge) -> list[Row]:
-    sentences = [item.sentence for item in batch]
-    ratings, rows = rater.rate(sentences), []
-    for at, (item, words) in enumerate(zip(batch, word_surprisal(model, sentences), strict=True)):
-        fit = judge.fit(item.sense, item.rivals, [item.sentence])[0] if item.sense else math.nan
-        flags = [NO_VERB] if item.sense and math.isnan(fit) else []
-        predicted = ratings["naturalness"][at], ratings["typicality"][at]
-        row = score_cells(sum(words), *predicted, fit, calibrated=rater.calibrated, flags=flags)
-        rows.append(row | {"words": [round(bits, 3) for bits in words]})
+def _score_batch(batch: list[Sentence], runner: Runner, judge: Judge) -> list[Row]:
+    with runner.request():
+        verdicts = judge.score(batch)
+        surprisals = word_surprisal(runner.model, [sentence.text for sentence in batch])
+    rows = []
+    for sentence, verdict, words in zip(batch, verdicts, surprisals, strict=True):
+        flags = [NO_VERB] if sentence.sense and not sentence.verb else []
+        rows.append(verdict.cells(sum(words), flags) | {"words": [round(bits, 3) for bits in words]})
     return rows

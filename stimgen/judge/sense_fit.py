@@ -13,70 +13,73 @@ from pathlib import Path
 import numpy as np
 from scipy.special import expit, softmax
 
-from stimgen.english.clause import find_verb
+from stimgen.grammar.sentence import verb_span
+from stimgen.lexicon.rivals import Rivals
 from stimgen.lexicon.sense import Sense
 from stimgen.models.protocol import Embedder, WordInText
 
 WEIGHTS_FILE = Path(__file__).with_name("fitted") / "sense.json"
-LIKENESSES = tuple(
-    f"{anchor}_{view}"
-    for anchor in ("definition", "gloss", "roles", "example")
-    for view in ("middle", "last", "text")
-)
+VIEWS = ("middle", "last", "text")  # The embedder's three vectors.
+GLOSS_ANCHORS = ("definition", "gloss", "roles")
+GLOSS_LIKENESSES = tuple(f"{anchor}_{view}" for anchor in GLOSS_ANCHORS for view in VIEWS)
+LIKENESSES = (*GLOSS_LIKENESSES, *(f"example_{view}" for view in VIEWS))
 EVIDENCE = (*LIKENESSES, "first", "example_count")
 
 
-class SenseJudge:
+class SenseComparer:
     def __init__(self, embedder: Embedder) -> None:
         self._embed = embedder.embed
 
-    def fit(self, sense: Sense, rivals: Sequence[Sense] | None, sentences: Sequence[str]) -> np.ndarray:
+    def fit(self, sense: Sense, rivals: Rivals, sentences: Sequence[str]) -> np.ndarray:
         """NaN where a sentence lacks the verb. With unknown rivals, the rival is the verb with no gloss."""
         places = [verb_in(sentence, sense) for sentence in sentences]
-        fits = np.array([1.0 if place else np.nan for place in places])
+        has_verb = np.array([place is not None for place in places], dtype=bool)
+        fits = np.where(has_verb, 1.0, np.nan)
         found = [place for place in places if place]
-        if rivals is None:
-            evidence = self.evidence([sense, unglossed(sense)], found)[:, :, : len(LIKENESSES)]
+        if not rivals.known:
+            likenesses = self.evidence([sense, unglossed(sense)], found)[:, :, : len(LIKENESSES)]
+            with_gloss, without = likenesses[:, 0], likenesses[:, 1]
             *weights, intercept = fitted_weights("alone", (*LIKENESSES, "intercept"))
-            fits[fits == 1] = expit((evidence[:, 0] - evidence[:, 1]) @ weights + intercept)
-        elif rivals:
-            scores = self.evidence([sense, *rivals], found) @ fitted_weights("rivals", EVIDENCE)
-            fits[fits == 1] = softmax(scores, axis=1)[:, 0]
+            fits[has_verb] = expit((with_gloss - without) @ weights + intercept)
+        elif rivals.senses:
+            scores = self.evidence([sense, *rivals.senses], found) @ fitted_weights("rivals", EVIDENCE)
+            fits[has_verb] = softmax(scores, axis=1)[:, 0]
         return fits
 
     def gloss_likeness(self, sense: Sense, sentences: Sequence[str]) -> np.ndarray:
         """The part of a sense's score that its gloss and roles give."""
         places = [verb_in(sentence, sense) or WordInText(sentence) for sentence in sentences]
-        return self.evidence([sense], places)[:, 0, :9] @ fitted_weights("rivals", LIKENESSES[:9])
+        evidence = self.evidence([sense], places).squeeze(axis=1)
+        return evidence[:, : len(GLOSS_LIKENESSES)] @ fitted_weights("rivals", GLOSS_LIKENESSES)
 
     def evidence(self, senses: Sequence[Sense], places: Sequence[WordInText]) -> np.ndarray:
         """Indexed by place, sense, and the names in `EVIDENCE`."""
         anchors = [[*_anchors(sense), *(WordInText(*each) for each in sense.examples)] for sense in senses]
         vectors = self._embed([*places, *(anchor for own in anchors for anchor in own)])
+        # Indexed by place, anchor and view.
         cosines = np.einsum("pvd,avd->pav", vectors[: len(places)], vectors[len(places) :])
         by_sense = np.split(cosines, np.cumsum([len(own) for own in anchors[:-1]], dtype=int), axis=1)
-        nearest = [own[:, 3:].max(axis=1) for own in by_sense if own.shape[1] > 3]
+        to_nearest_example = {
+            at: by_sense[at][:, len(GLOSS_ANCHORS) :].max(axis=1)
+            for at, sense in enumerate(senses)
+            if sense.examples
+        }
         # A sense with no examples neither gains nor loses by that.
-        neutral = np.mean(nearest, axis=0) if nearest else np.zeros((len(places), 3))
+        neutral = np.zeros((len(places), len(VIEWS)))
+        if to_nearest_example:
+            neutral = np.mean(list(to_nearest_example.values()), axis=0)
         first = min((sense.id for sense in senses if sense.frames or sense.propbank_gloss), default=None)
-        columns = [
-            np.column_stack(
-                [
-                    own[:, :3].reshape(len(places), 9),
-                    own[:, 3:].max(axis=1) if sense.examples else neutral,
-                    np.tile([sense.id == first, np.log1p(sense.example_count)], (len(places), 1)),
-                ]
-            )
-            for sense, own in zip(senses, by_sense, strict=True)
-        ]
+        columns = []
+        for at, sense in enumerate(senses):
+            to_gloss = by_sense[at][:, : len(GLOSS_ANCHORS)].reshape(len(places), len(GLOSS_LIKENESSES))
+            priors = np.tile([sense.id == first, np.log1p(sense.example_count)], (len(places), 1))
+            columns.append(np.column_stack([to_gloss, to_nearest_example.get(at, neutral), priors]))
         return np.stack(columns, axis=1)
 
 
 def verb_in(sentence: str, sense: Sense) -> WordInText | None:
-    start = find_verb(
-        sentence, sense.verb, frozenset(sense.forms(with_particle=False).values()) - {sense.particle}
-    )
-    return None if start is None else WordInText(sentence, start)
+    span = verb_span(sentence, sense)
+    return WordInText(sentence, span.start) if span else None
 
 
 def unglossed(sense: Sense) -> Sense:

@@ -1,5 +1,6 @@
 """What the rating models know of a sentence: one pass after a list of labelled events, and its verb."""
 
+import re
 from collections.abc import Sequence
 from itertools import combinations
 from pathlib import Path
@@ -10,6 +11,7 @@ import numpy as np
 from stimgen.english.clause import guess_verb
 from stimgen.english.nouns import lexicon
 from stimgen.english.words import FUNCTION_WORDS, share_stem, words_of, zipf
+from stimgen.grammar.sentence import Sentence
 from stimgen.judge.surprisal import split_answers, sum_by_word, token_queries
 from stimgen.models.encoder_graph import WIDTH
 from stimgen.models.protocol import Embedder, LanguageModel, Query, Tokens, WordInText
@@ -35,11 +37,21 @@ LOGPROB_FLOOR, ZIPF_FLOOR = -18.0, 2.0
 Probes = tuple[list[int], list[int]]
 
 
-def with_embeddings(signals: np.ndarray, sentences: Sequence[str], embedder: Embedder) -> np.ndarray:
+def with_embeddings(signals: np.ndarray, sentences: Sequence[Sentence], embedder: Embedder) -> np.ndarray:
     """What a `SignalReader` read, with the middle layer's view of each verb between its arguments."""
-    verbs = embedder.embed([WordInText(text, guess_verb(text)) for text in map(_tidy, sentences)])[:, 0]
+    verbs = embedder.embed([_tidy_at_verb(sentence) for sentence in sentences])[:, 0]
     general, probes = np.hsplit(signals, [len(GENERAL_SIGNALS)])
     return np.hstack([general, verbs, probes])
+
+
+def prompt_stem(model: LanguageModel) -> Tokens:
+    return model.prompt_tokens(PROMPT_FILE.read_text(encoding="utf-8"))[:-1]
+
+
+def _tidy_at_verb(sentence: Sentence) -> WordInText:
+    verb = sentence.verb or guess_verb(sentence.text)
+    before_verb = sentence.text[: verb.start] if verb else ""
+    return WordInText(_tidy(sentence.text), len(re.sub(r"\s+", " ", before_verb).lstrip()))
 
 
 def _tidy(sentence: str) -> str:
@@ -52,7 +64,6 @@ class SignalReader:
     def __init__(self, model: LanguageModel) -> None:
         self._model = model
         self._prompt = model.prompt_tokens(PROMPT_FILE.read_text(encoding="utf-8"))
-        self.stem = self._prompt[:-1]
 
     def read(self, sentences: Sequence[str], probes: Probes) -> np.ndarray:
         """A row for each sentence: the `GENERAL_SIGNALS`, then each probe less the mean of its group."""
@@ -76,9 +87,8 @@ class SignalReader:
         size = len(self._model.vocabulary)
         everything = list(range(size))
         means = self.read(sentences, (everything, everything))[:, len(GENERAL_SIGNALS) :].mean(axis=0)
-        return np.argsort(-means[:size])[: counts[0]].tolist(), np.argsort(-means[size:])[
-            : counts[1]
-        ].tolist()
+        after_word, after_stop = np.argsort(-means[:size]), np.argsort(-means[size:])
+        return after_word[: counts[0]].tolist(), after_stop[: counts[1]].tolist()
 
     def _tokens(self, sentence: str) -> Tokens:
         return self._model.tokenize(_tidy(sentence)[:-1]) + self._model.tokenize(".")[-1:]

@@ -4,23 +4,27 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from stimgen.english.inflection import PARTICLES
-from stimgen.lexicon.sense import Sense
+from stimgen.lexicon.sense import FRAMES, Sense
 
 _ROLES_NEEDED = {"intransitive": 1, "ditransitive": 3}
 
 
 class Misfit(NamedTuple):
     reason: str
-    certain: bool  # False if it rests on PropBank's examples, which are few.
+    certain: bool  # False if it rests on a definition or on PropBank's few examples.
 
 
 def misfit(sense: Sense, frame: str | None, slots: Mapping[str, tuple[str, ...]]) -> Misfit | None:
-    """Why the sense lacks the frame; None if it has it, or if nothing is known of its frames."""
+    """Why the sense lacks the frame; None if it has it, or if nothing is known of its frames.
+
+    A verb set's word comes first, then the plain definition's, then PropBank's.
+    """
+    has_examples = any(use.frame == frame for use in sense.uses)
     if frame and sense.frames:
         listed = frame in sense.frames or (frame == "passive" and "transitive" in sense.frames)
         if not listed:
             return Misfit(f"its verb set lists it as {', '.join(sense.frames)} only", certain=True)
-        if not any(use.frame == frame for use in sense.uses):
+        if not has_examples:
             return None
     if not sense.propbank_gloss:
         return None
@@ -28,23 +32,64 @@ def misfit(sense: Sense, frame: str | None, slots: Mapping[str, tuple[str, ...]]
         return Misfit("it is a light verb, whose meaning comes from its noun", certain=False)
     if frame and not PARTICLES.issuperset(sense.particle.split()):
         return Misfit(f"'{sense.phrase}' is a fixed expression", certain=False)
+    definition = None if sense.frames else sense.definition
+    if frame and definition and definition.has_frame(frame):
+        return _role_misfit(sense, None, slots)
+    if frame and definition:
+        unusual = Misfit(f"it has no {frame} use in everyday English.{suitable_frames(sense)}", certain=False)
+        return _role_misfit(sense, frame, slots) or unusual
+    return _role_misfit(sense, frame, slots) or (_use_misfit(sense, frame, slots) if frame else None)
+
+
+def is_infeasible(sense: Sense, frame: str | None) -> bool:
+    """Whether the sense has no natural sentence of bare nouns, as "conduct oneself" has none."""
+    return (
+        frame in ("transitive", "passive") and sense.definition is not None and not sense.definition.feasible
+    )
+
+
+def suitable_frames(sense: Sense) -> str:
+    """A sentence of advice, with a space before it."""
+    frames = [frame for frame in frames_of(sense) if not is_infeasible(sense, frame)]
+    return f" Try --grammar {' or '.join(frames)}" if frames else " It needs a grammar of your own"
+
+
+def frames_of(sense: Sense) -> list[str]:
+    if sense.frames:
+        return list(sense.frames)
+    if sense.definition:
+        return [frame for frame in FRAMES if sense.definition.has_frame(frame)]
+    return [frame for frame in FRAMES if any(use.frame == frame for use in sense.uses)]
+
+
+def intransitive_subjects(sense: Sense) -> set[str]:
+    """The roles that can stand alone before the verb: "The vase broke", but "The guest ate"."""
+    if sense.definition and "inchoative" in sense.definition.frames:
+        return {"ARG1"}
+    if sense.definition and "intransitive" in sense.definition.frames:
+        return {"ARG0"}
+    return {use.subject for use in sense.uses if use.frame == "intransitive"}
+
+
+def _role_misfit(sense: Sense, frame: str | None, slots: Mapping[str, tuple[str, ...]]) -> Misfit | None:
     if frame and len(sense.roles) < _ROLES_NEEDED.get(frame, 2):
         return Misfit(f"it has too few roles for the {frame} frame ({_listed(sense)})", certain=True)
     for slot, roles in slots.items():
         if roles and not sense.roles.keys() & set(roles):
-            return Misfit(
-                f"it has no {' or '.join(roles)} for the slot '{slot}' ({_listed(sense)})", certain=True
-            )
-    if not frame:
-        return None
+            reason = f"it has no {' or '.join(roles)} for the slot '{slot}' ({_listed(sense)})"
+            return Misfit(reason, certain=True)
+    return None
+
+
+def _use_misfit(sense: Sense, frame: str, slots: Mapping[str, tuple[str, ...]]) -> Misfit | None:
     uses = [use for use in sense.uses if use.frame == frame]
     if not uses:
         return Misfit(f"PropBank shows no {frame} use of it", certain=False)
     subjects, objects = slots.get("subject"), slots.get("object")
     for use in uses:
-        if (not subjects or use.subject in subjects) and (
-            not objects or not use.object or use.object in objects
-        ):
+        subject_fits = not subjects or use.subject in subjects
+        object_fits = not objects or not use.object or use.object in objects
+        if subject_fits and object_fits:
             return None
     return Misfit(f"PropBank shows its {frame} use with other roles than the grammar's", certain=False)
 

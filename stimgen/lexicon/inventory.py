@@ -6,8 +6,10 @@ from dataclasses import replace
 from functools import cached_property
 
 from stimgen.errors import StimgenError, did_you_mean
+from stimgen.lexicon.definitions import definitions
 from stimgen.lexicon.frames import misfit
 from stimgen.lexicon.propbank import PROPBANK, PropBank, load_propbank
+from stimgen.lexicon.rivals import UNKNOWN_RIVALS, Rivals
 from stimgen.lexicon.sense import Sense
 from stimgen.lexicon.verbset import read_verbset
 from stimgen.resources import shipped
@@ -20,9 +22,15 @@ MAX_RIVALS = 11  # Each costs passes of the embedder over its gloss and examples
 class Inventory:
     """PropBank is read if it is installed, and downloaded only for what can't be found without it."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, plain_definitions: bool = True) -> None:
+        self._definitions = definitions() if plain_definitions else {}
         self.propbank: PropBank | None = load_propbank() if PROPBANK.installed() else None
         self._download_failure = ""  # A table of many verbs gets one try.
+
+    @property
+    def source(self) -> str | None:
+        """Where PropBank was read from, if it was."""
+        return str(self.propbank.source) if self.propbank else None
 
     def senses_of(self, verb: str, particle: str = "") -> list[Sense]:
         """Each sense of a verb, or of one of its particle verbs."""
@@ -59,21 +67,22 @@ class Inventory:
             for sense in found
         ]
 
-    def rivals(self, sense: Sense, siblings: Iterable[Sense], frame: str | None) -> list[Sense] | None:
-        """The senses that a sentence in this frame could have instead; None if the verb's others are unknown.
+    def rivals(self, sense: Sense, siblings: Iterable[Sense], frame: str | None) -> Rivals:
+        """The senses that a sentence in this frame could have instead.
 
         A user's own senses compete with each other only, since one of PropBank's may mean the same.
         """
         known = {each.id: each for each in self.at_hand(sense.verb) if each.particle == sense.particle}
         given = {each.id: each for each in siblings if each.phrase == sense.phrase and each.id != sense.id}
         if sense.id not in known:
-            return list(given.values())[:MAX_RIVALS] or None
+            return Rivals(tuple(given.values())[:MAX_RIVALS]) if given else UNKNOWN_RIVALS
         others = [
             given.get(id, each) for id, each in known.items() if id != sense.id and not id.endswith(".LV")
         ]
         fitting = [each for each in others if each.id in given or not misfit(each, frame, {})]
         fitting += [each for id, each in given.items() if id not in known]
-        return sorted(fitting, key=lambda each: (not each.frames, -each.example_count, each.id))[:MAX_RIVALS]
+        fitting.sort(key=lambda each: (not each.frames, -each.example_count, each.id))
+        return Rivals(tuple(fitting[:MAX_RIVALS]))
 
     def _find(self, row: Sense) -> Sense:
         try:
@@ -103,13 +112,18 @@ class Inventory:
 
     def at_hand(self, verb: str, particle: str = "") -> list[Sense]:
         """The senses that are known with no download."""
-        senses = {sense.id: sense for sense in (self.propbank.senses(verb) if self.propbank else [])}
-        # The shipped glosses are clearer, and make a table the same with PropBank and without.
+        senses = {
+            each.id: self._defined(each) for each in (self.propbank.senses(verb) if self.propbank else [])
+        }
+        # The shipped verb set makes a table the same with PropBank and without.
         for ours in self._shipped.get(verb, []):
-            senses[ours.id] = replace(
-                senses.get(ours.id, ours), gloss=ours.gloss, frames=ours.frames, columns={}
-            )
+            sense = senses.get(ours.id) or self._defined(ours)
+            senses[ours.id] = replace(sense, gloss=ours.gloss, frames=ours.frames, columns={})
         return [sense for sense in senses.values() if particle in ("", sense.particle)]
+
+    def _defined(self, sense: Sense) -> Sense:
+        definition = self._definitions.get(sense.id)
+        return replace(sense, gloss=definition.text, definition=definition) if definition else sense
 
     @cached_property
     def _shipped(self) -> dict[str, list[Sense]]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from stimgen.english.inflection import PARTICLES, verb_forms
+from stimgen.lexicon.definitions import Definition
 from stimgen.tables.columns import renamed
 
 FRAMES = ("transitive", "intransitive", "passive", "ditransitive", "instrument", "that-clause")
@@ -41,6 +42,7 @@ class Sense:
     classes: tuple[str, ...] = ()  # VerbNet's, such as hit-18.1-1.
     example_count: int = 0
     examples: tuple[Example, ...] = ()  # A few of them.
+    definition: Definition | None = None  # The plain one that is shipped for it.
 
     @property
     def phrase(self) -> str:

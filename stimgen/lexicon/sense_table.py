@@ -4,12 +4,15 @@ import logging
 
 import pandas as pd
 
+from stimgen.lexicon.frames import frames_of, is_infeasible
 from stimgen.lexicon.inventory import Inventory
-from stimgen.lexicon.sense import FRAMES, split_verb
+from stimgen.lexicon.sense import Sense, split_verb
 from stimgen.resources import PathLike
 from stimgen.tables.output import Output
 
 log = logging.getLogger(__name__)
+
+NO_NATURAL_SENTENCE = 'no natural "The N V-ed the N"'
 
 
 def senses(verb: str, *, output: PathLike | None = None) -> pd.DataFrame:
@@ -27,15 +30,16 @@ def senses(verb: str, *, output: PathLike | None = None) -> pd.DataFrame:
             "gloss": sense.gloss,
             "past": sense.forms()["past"],
             "participle": sense.forms()["participle"],
-            "frames": " ".join(
-                sense.frames or [f for f in FRAMES if any(use.frame == f for use in sense.uses)]
-            ),
+            "frames": " ".join(frames_of(sense)),
             "roles": "; ".join(f"{role}: {text}" for role, text in sense.roles.items()),
             "propbank_gloss": sense.propbank_gloss,
+            "note": NO_NATURAL_SENTENCE if _is_marked(sense) else "",
         }
         for sense in found
     )
-    propbank = inventory.propbank and str(inventory.propbank.source)
-    return Output(output).deliver(
-        table, {"command": "senses", "options": {"verb": verb}, "propbank": propbank}
-    )
+    manifest = {"command": "senses", "options": {"verb": verb}, "propbank": inventory.source}
+    return Output(output).deliver(table, manifest)
+
+
+def _is_marked(sense: Sense) -> bool:
+    return "transitive" in frames_of(sense) and is_infeasible(sense, "transitive")

@@ -106,7 +106,8 @@ class Tokenizer:
 
 class LlamaDecoder:
     def __init__(self, model: Any, path: Path, threads: int) -> None:
-        self._path = path
+        self._model, self._path = model, path
+        self._adapters: dict[Path, Any] = {}  # llama.cpp frees them with their model.
         self._width = api.llama_vocab_n_tokens(api.llama_model_get_vocab(model))
         # A position past GPT-2's table would abort the process.
         cells = min(CELLS, api.llama_model_n_ctx_train(model) or CELLS)
@@ -142,6 +143,15 @@ class LlamaDecoder:
             raise StimgenError(f"{self._path} is corrupt: its predictions are not numbers. Fetch it again.")
         return rows
 
+    def set_adapter(self, path: Path | None) -> None:
+        if path and path not in self._adapters:
+            if not (loaded := api.llama_adapter_lora_init(self._model, os.fsencode(path))):
+                raise _failure(f"The adapter {path} is corrupt, or is for another model than {self._path}")
+            self._adapters[path] = loaded
+        chosen = [self._adapters[path]] if path else []
+        adapters = (api.llama_adapter_lora_p_ctypes * len(chosen))(*chosen)
+        api.llama_set_adapters_lora(self._context, adapters, len(chosen), (ctypes.c_float * 1)(1.0))
+
     def share(self, source: int, target: int, length: int) -> None:
         api.llama_memory_seq_cp(self._memory, source, target, 0, length)
 
@@ -161,14 +171,45 @@ class LlamaModel(Tokenizer):
                 f"{path} is not a decoder-only transformer, so its hypotheses can't share a cache."
             )
         self.threads = threads or default_threads()
-        self.tree = TokenTree(LlamaDecoder(model, path, self.threads))
+        self._decoder = LlamaDecoder(model, path, self.threads)
+        self._adapter: Path | None = None
+        self.tree = TokenTree(self._decoder)
         super().__init__(api.llama_model_get_vocab(model), api.llama_model_chat_template(model, None))
 
     def request(self, stems: Sequence[Tokens] = ()) -> AbstractContextManager[None]:
+        if stems:
+            self.use_adapter(None)
         return self.tree.request(stems)
 
     def next_logprobs(self, queries: Sequence[Query]) -> list[Answer]:
+        self.use_adapter(None)
         return self.tree.next_logprobs(queries)
+
+    def use_adapter(self, path: Path | None) -> None:
+        """What was evaluated with other weights is forgotten, so switch seldom."""
+        if path != self._adapter:
+            self.tree.clear()
+            self._decoder.set_adapter(path)
+            self._adapter = path
+
+    def adapted(self, adapter: Path) -> "AdaptedModel":
+        return AdaptedModel(self, adapter)
+
+
+class AdaptedModel:
+    """The `LanguageModel` of a GGUF file with a low-rank adapter. It shares the file's weights and cache."""
+
+    def __init__(self, base: LlamaModel, adapter: Path) -> None:
+        self._base, self._adapter = base, adapter
+        self.vocabulary, self.tokenize = base.vocabulary, base.tokenize
+        self.prompt_tokens, self.chat_tokens = base.prompt_tokens, base.chat_tokens
+
+    def request(self, stems: Sequence[Tokens] = ()) -> AbstractContextManager[None]:
+        return self._base.request()
+
+    def next_logprobs(self, queries: Sequence[Query]) -> list[Answer]:
+        self._base.use_adapter(self._adapter)
+        return self._base.tree.next_logprobs(queries)
 
 
 def open_gguf(path: Path, *, gpu_layers: int | None = None, vocabulary_only: bool = False) -> Any:

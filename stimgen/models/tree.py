@@ -11,7 +11,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from stimgen.errors import StimgenError
+from stimgen.errors import TextTooLong
 from stimgen.models.protocol import Answer, Query, Tokens
 
 # Tokens from the root. A token whose logits nobody needs, inside a prompt, is written ~token.
@@ -76,7 +76,7 @@ class TokenTree:
                 self._stems.append(path)
             yield
         except BaseException:
-            self._clear()  # An interrupt may have come between the tree and the cache.
+            self.clear()  # An interrupt may have come between the tree and the cache.
             raise
         self._prune([])
 
@@ -125,7 +125,7 @@ class TokenTree:
             if not self._fits(path):
                 self._prune([path, *keep])
         if not self._fits(path):
-            raise StimgenError(
+            raise TextTooLong(
                 f"The text is too long: the engine holds {self._budget.cells:,} tokens in all, "
                 f"and {self._budget.rows:,} after a prompt."
             )
@@ -182,6 +182,6 @@ class TokenTree:
         self._free = [sequence for sequence in range(self._budget.sequences) if sequence not in lengths]
         self._cells, self._rows = len(kept) - 1, sum(node.scored for node in kept)
 
-    def _clear(self) -> None:
+    def clear(self) -> None:
         self._stems, self._waiting, self._free = [], [], []
         self._prune([])

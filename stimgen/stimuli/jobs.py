@@ -4,14 +4,17 @@ import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from stimgen.english.noun_pool import clean_noun
+from stimgen.english.noun_pool import NounPool, clean_noun
+from stimgen.english.nouns import lemma_of
 from stimgen.errors import StimgenError
+from stimgen.grammar.event import event_from_columns
 from stimgen.grammar.noun_marks import noun_slots
 from stimgen.grammar.template import Template
-from stimgen.lexicon.frames import Misfit, misfit
+from stimgen.lexicon.frames import Misfit, is_infeasible, misfit, suitable_frames
 from stimgen.lexicon.inventory import Inventory
 from stimgen.lexicon.sense import Sense
-from stimgen.stimuli.job import Job
+from stimgen.resources import shipped
+from stimgen.stimuli.drafter import Job, Request
 from stimgen.tables.stimuli import SLOT_COLUMNS
 
 log = logging.getLogger(__name__)
@@ -49,49 +52,76 @@ def select_senses(
     return list(chosen.values()), skipped
 
 
-def search_jobs(
-    senses: list[Sense], template: Template, inventory: Inventory, given: Mapping[str, str | None]
+def jobs_by_verb(
+    senses: list[Sense], request: Request, inventory: Inventory, given: Mapping[str, str | None]
 ) -> list[list[Job]]:
-    """The jobs of each verb. `given` has the nouns that flags fix, which a verb set's cells override."""
+    """`given` has the nouns that flags fix, which a verb set's cells override."""
+    template = request.template
     fixable = noun_slots(template)
-    names = [
-        name for name in dict.fromkeys([*SLOT_COLUMNS, *template.slots]) if name in (*SLOT_COLUMNS, *fixable)
-    ]
+    columns = [*SLOT_COLUMNS, *(slot for slot in template.slots if slot in fixable - {*SLOT_COLUMNS})]
     verbs: dict[str, list[Sense]] = {}
     for sense in senses:
         verbs.setdefault(sense.phrase, []).append(sense)
 
-    def job(sense: Sense) -> Job:
-        cells = {name: sense.columns.get(name) or given.get(name) or "" for name in [*names, "agent"]}
-        fixed = _in_voice({name: clean_noun(text) for name, text in cells.items() if text.strip()}, template)
-        for name in fixed.keys() - fixable:
-            raise StimgenError(
-                f"The {name} of {sense.id} is given as '{fixed[name]}', "
-                f"but the grammar {template.path.stem} has no slot '{name}' with a NOUN in it."
+    groups = []
+    for siblings in verbs.values():
+        jobs: dict[str, Job] = {}
+        for sense in siblings:
+            cells = {name: sense.columns.get(name) or given.get(name) or "" for name in [*columns, "agent"]}
+            nouns = {name: clean_noun(text) for name, text in cells.items() if text.strip()}
+            fixed = _fixed_slots(sense, nouns, template)
+            _check_enough_nouns(request.nouns, fixed, fixable)
+            passed_on = {name: cell for name, cell in sense.columns.items() if name not in columns}
+            job = Job(
+                replace(sense, columns=passed_on), fixed, inventory.rivals(sense, siblings, template.frame)
             )
-        others = {name: cell for name, cell in sense.columns.items() if name not in names}
-        return Job(
-            replace(sense, columns=others),
-            fixed,
-            inventory.rivals(sense, verbs[sense.phrase], template.frame),
+            # Two events can come to one sentence, once the grammar has dropped a role.
+            if jobs.setdefault(f"{sense.id} {fixed}", job) is not job:
+                log.warning("Two rows of %s give the same sentence. The first is kept.", sense.id)
+        groups.append(list(jobs.values()))
+    return groups
+
+
+def _fixed_slots(sense: Sense, nouns: dict[str, str], template: Template) -> dict[str, str]:
+    """Each noun keeps its role, whichever slot this grammar has for that."""
+    if "object" in nouns and "agent" not in template.slots:
+        nouns.pop("agent", None)  # Then it is just a column of the user's.
+    event = event_from_columns(sense, nouns, template)
+    fixed = event.slots_in(template)
+    fillable = {noun for slot, noun in fixed.items() if slot in noun_slots(template)}
+    if template.frame == "intransitive" and fillable:
+        return fixed  # It says nothing of the other participant.
+    for column, noun in nouns.items():
+        if noun not in fillable:
+            raise StimgenError(
+                f"The {column} of {sense.id} is given as '{noun}', "
+                f"but the grammar {template.path.stem} has no slot '{column}' with a NOUN in it."
+            )
+    return fixed
+
+
+def _check_enough_nouns(pool: NounPool, fixed: dict[str, str], fixable: set[str]) -> None:
+    free_slots = [slot for slot in (*SLOT_COLUMNS, "agent") if slot in fixable and slot not in fixed]
+    if not pool.listed:
+        return
+    lemmas = {each.lemma for each in pool.nouns} - set(map(lemma_of, fixed.values()))
+    if len(lemmas) < len(free_slots):
+        raise StimgenError(
+            f"A sentence never repeats a noun, so the {' and the '.join(free_slots)} need "
+            f"{len(free_slots)} to choose from, and your list leaves {len(lemmas)}. Add nouns to it."
         )
-
-    return [[job(sense) for sense in group] for group in verbs.values()]
-
-
-def _in_voice(fixed: dict[str, str], template: Template) -> dict[str, str]:
-    """Nouns keep their roles when they go from the active into the passive, or back."""
-    renamed = {}
-    if template.frame == "passive" and "object" in fixed and "object" not in template.slots:
-        renamed = {"subject": "agent", "object": "subject"}
-    elif "agent" in fixed and "agent" not in template.slots:
-        if "object" in fixed:  # Then it is just a column of the user's.
-            return {name: text for name, text in fixed.items() if name != "agent"}
-        renamed = {"agent": "subject", "subject": "object"}
-    return {renamed.get(name, name): text for name, text in fixed.items()}
 
 
 def _misfit(sense: Sense, template: Template) -> Misfit | None:
     if "particle" in template.placeholders and not sense.particle:
         return Misfit("the grammar needs a particle verb", certain=True)
-    return misfit(sense, template.frame, template.slots)
+    fault = misfit(sense, template.frame, template.slots)
+    if not fault and lacks_natural_sentence(sense, template):
+        reason = f"it has no natural sentence with just two plain nouns.{suitable_frames(sense)}"
+        return Misfit(reason, certain=False)
+    return fault
+
+
+def lacks_natural_sentence(sense: Sense, template: Template) -> bool:
+    """Only known of the shipped grammars: a user's own may supply just what the sense needs."""
+    return template.path in shipped("grammar").values() and is_infeasible(sense, template.frame)

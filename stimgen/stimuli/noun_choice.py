@@ -21,6 +21,21 @@ class NounTrie:
         self.following = {prefix: sorted(tokens) for prefix, tokens in following.items()}
 
 
+class NounTries:
+    """The tries of a pool of nouns, each built when it is first needed."""
+
+    def __init__(self, model: LanguageModel, nouns: Sequence[Noun]) -> None:
+        self._model, self._nouns = model, nouns
+        self._tries: dict[tuple[bool | None, str], NounTrie] = {}
+
+    def of(self, plural: bool | None, lead: str) -> NounTrie:
+        """Of the nouns with this number, or with any, after the text `lead`."""
+        if (plural, lead) not in self._tries:
+            nouns = (each for each in self._nouns if plural in (None, each.plural))
+            self._tries[plural, lead] = NounTrie(self._model, nouns, lead)
+        return self._tries[plural, lead]
+
+
 class NounRequest(NamedTuple):
     prompt: Tokens
     continuation: Tokens
@@ -58,6 +73,14 @@ def best_nouns(model: LanguageModel, requests: Sequence[NounRequest]) -> list[li
         for (at, prefix), query, answer in zip(wanted, queries, model.next_logprobs(queries), strict=True):
             opened[at].add(prefix)
             _open(requests[at], scores[at], prefix, np.asarray(query.wanted, dtype=int), answer.logprobs)
+
+
+def best_forms(scores: dict[Noun, float], count: int) -> dict[Noun, float]:
+    """The best nouns, in one form of each lemma."""
+    forms: dict[str, Noun] = {}
+    for each in sorted(scores, key=lambda each: -scores[each]):
+        forms.setdefault(each.lemma, each)
+    return {each: scores[each] for each in list(forms.values())[:count]}
 
 
 def _open(

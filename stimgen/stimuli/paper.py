@@ -1,51 +1,35 @@
 """The method of Cao et al., section 3.4: sample distinct sentences, keep the least surprising."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
 
-from stimgen.defaults import Sampling
 from stimgen.grammar.earley import Parser
 from stimgen.grammar.mask import Masker
 from stimgen.grammar.slots import slot_values
-from stimgen.grammar.template import Template
 from stimgen.judge.surprisal import prompt_surprisal, surprisal
-from stimgen.lexicon.sense import Sense
-from stimgen.models.prompt import Prompt, sense_values
-from stimgen.models.protocol import LanguageModel
-from stimgen.stimuli.job import Job
+from stimgen.models.prompt import sense_values
+from stimgen.runner import Runner
+from stimgen.stimuli.drafter import Draft, Job, Request
 from stimgen.stimuli.sampler import Sampler
-from stimgen.tables.stimuli import Row
 
 
-@dataclass(frozen=True)
-class PaperMethod:
-    model: LanguageModel
-    template: Template
-    prompt: Prompt
-    settings: Sampling
-    n: int
-    seed: int
+class PaperDrafter:
+    def __init__(self, runner: Runner, request: Request) -> None:
+        self._runner, self._request = runner, request
+        runner.keep_stem(lambda model: model.prompt_tokens(request.prompt.stem))
 
-    def rows(self, jobs: Sequence[Job]) -> list[list[Row]]:
-        return [self._rows(job.sense) for job in jobs]
-
-    def _rows(self, sense: Sense) -> list[Row]:
-        model = self.model
-        parser = Parser(self.template.for_sense(sense))
-        prompt = model.prompt_tokens(self.prompt.fill(sense_values(sense)))
-        count = max(self.n, self.settings.candidates or max(10, math.ceil(2.5 * self.n)))
-        with model.request([model.prompt_tokens(self.prompt.stem)]):
-            sampler = Sampler(model, Masker(parser, model.vocabulary), prompt, self.settings)
-            sentences = sampler.distinct(count, f"{self.seed} {sense.verb} {sense.id}")
-            best = sorted(zip(prompt_surprisal(model, prompt, sentences), sentences, strict=True))[: self.n]
-            plain = surprisal(model, [sentence for _, sentence in best])
+    def drafts(self, job: Job) -> list[Draft]:
+        model, request, sense = self._runner.model, self._request, job.sense
+        parser = Parser(request.template.for_sense(sense))
+        prompt = model.prompt_tokens(request.prompt.fill(sense_values(sense)))
+        count = max(request.n, request.sampling.candidates or max(10, math.ceil(2.5 * request.n)))
+        sampler = Sampler(model, Masker(parser, model.vocabulary), prompt, request.sampling)
+        texts = sampler.distinct(count, f"{request.seed} {sense.verb} {sense.id}")
+        best = sorted(zip(prompt_surprisal(model, prompt, texts), texts, strict=True))[: request.n]
+        unprompted = surprisal(model, [text for _, text in best])
         return [
-            {
-                "sentence": sentence,
-                **slot_values(parser.form, self.template.slots, sentence),
-                "surprisal": round(bits, 3),
-                "prompt_surprisal": round(prompt_bits, 3),
-            }
-            for (prompt_bits, sentence), bits in zip(best, plain, strict=True)
+            Draft(
+                job.sentence(text, slot_values(parser.form, request.template.slots, text), request.template),
+                cells={"surprisal": round(bits, 3), "prompt_surprisal": round(prompt_bits, 3)},
+            )
+            for (prompt_bits, text), bits in zip(best, unprompted, strict=True)
         ]

@@ -2,41 +2,41 @@
 
 import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
+from functools import partial
 
 import pandas as pd
 
-from stimgen.defaults import DEFAULT_MODEL, METHODS, Nouns, Sampling
+from stimgen.defaults import DEFAULT_MODEL, Nouns, Sampling
 from stimgen.english.noun_pool import list_file, noun_pool
 from stimgen.errors import StimgenError, check_choice, check_range
 from stimgen.grammar.outline import outline
 from stimgen.grammar.template import Template, load_template
-from stimgen.judge.calibration import Rater, calibration_for
-from stimgen.lexicon.inventory import Inventory
+from stimgen.judge.judged_run import JudgedRun
+from stimgen.lexicon.resume_keys import sense_fields
 from stimgen.lexicon.verbset import requested_rows, verbset_file
-from stimgen.models.embedding import embedder_record, load_embedder
-from stimgen.models.loading import check_hardware, load_model
 from stimgen.models.prompt import SENSE_PLACEHOLDERS, Prompt, load_prompt
-from stimgen.models.store import find_model
-from stimgen.progress import track
-from stimgen.resources import PathLike, digest, shipped
-from stimgen.stimuli.job import Job, Method
-from stimgen.stimuli.jobs import search_jobs, select_senses
-from stimgen.stimuli.paper import PaperMethod
-from stimgen.stimuli.search import SearchMethod
-from stimgen.tables.checkpoint import Checkpoint
+from stimgen.resources import PathLike, shipped
+from stimgen.runner import Runner
+from stimgen.stimuli.drafter import Job, Request
+from stimgen.stimuli.generation import judged_rows, unjudged_rows
+from stimgen.stimuli.jobs import jobs_by_verb, lacks_natural_sentence, select_senses
+from stimgen.stimuli.methods import METHODS, Method
 from stimgen.tables.columns import renaming_note, set_apart
-from stimgen.tables.manifest import describe_files
-from stimgen.tables.output import Output
-from stimgen.tables.stimuli import RESERVED_COLUMNS, SLOT_COLUMNS, Row, stimulus_id, stimulus_table
+from stimgen.tables.stimuli import (
+    RESERVED_COLUMNS,
+    SEPARATOR,
+    SLOT_COLUMNS,
+    Row,
+    flags_of,
+    stimulus_id,
+    stimulus_table,
+)
 
 log = logging.getLogger(__name__)
 
-ADVICE = {
-    "paper": "--min-p 0, --top-p 1 or a higher --max-tokens may help.",
-    "search": "The grammar and the nouns allow no more that the model would write.",
-}
+INFEASIBLE = "no-natural-sentence"
 
 
 def sample(
@@ -47,13 +47,14 @@ def sample(
     past: str | None = None,
     verbset: PathLike | pd.DataFrame | None = None,
     n: int = 4,
-    method: str = METHODS[0],
+    method: str = "search",
     grammar: PathLike = "transitive",
     prompt: PathLike | None = None,
     spare: int = 0,
     subject: str | None = None,
     object: str | None = None,
     nouns: Nouns | PathLike | Sequence[str] | None = None,
+    judge: str | None = None,
     calibration: PathLike | None = None,
     seed: int = 0,
     sampling: Sampling | None = None,
@@ -69,127 +70,119 @@ def sample(
     """
     check_range("n", n, 1, 100, whole=True)
     check_range("spare", spare, 0, 100, whole=True)
-    check_hardware(threads, gpu_layers)
+    check_choice("method", method, METHODS)
+    runner = Runner(model, threads=threads, gpu_layers=gpu_layers, output=output)
+    chosen = METHODS[method]
     nouns = nouns if isinstance(nouns, Nouns) else Nouns(words=nouns)
     sampling, fixed = sampling or Sampling(), {"subject": subject, "object": object}
-    _check_method(
-        method, sampling != Sampling(), any([spare, subject, object, calibration, nouns != Nouns()])
-    )
+    if chosen.judged and sampling != Sampling():
+        raise StimgenError("The sampler's settings, such as --temperature, need --method paper.")
+    if not chosen.judged and any([spare, subject, object, judge, calibration, nouns != Nouns()]):
+        raise StimgenError("Spares, judges, calibrations and the choice of nouns need --method search.")
     template = load_template(grammar)
-    instruction = _load_instruction(prompt, method, template)
-    noun_columns = [*SLOT_COLUMNS, "agent", *template.slots] if method == "search" else []
+    instruction = _load_prompt(prompt, chosen, template)
+    noun_columns = [*SLOT_COLUMNS, "agent", *template.slots] if chosen.judged else []
     rows = requested_rows(verbset, noun_columns, verb=verb, sense=sense, gloss=gloss, past=past)
-    pool = noun_pool(nouns)
-    files = {
-        "grammar": template.path,
-        "prompt": instruction.path,
-        **verbset_file(verbset),
-        "nouns": list_file(nouns.words),
-        "exclude": list_file(nouns.exclude),
-    }
-    inputs = {role: path for role, path in files.items() if path}
-    target = Output(output, [*inputs.values(), calibration])
-    inventory = Inventory()
-    senses, skipped = select_senses(rows, template, inventory, noun_columns)
-    groups = (
-        search_jobs(senses, template, inventory, fixed)
-        if method == "search"
-        else [[Job(each)] for each in senses]
-    )
+    request = Request(template, instruction, prompt is not None, noun_pool(nouns), sampling, seed, n, spare)
+    runner.add_inputs({"grammar": template.path, "prompt": instruction.path, **verbset_file(verbset)})
+    runner.add_inputs({"nouns": list_file(nouns.words), "exclude": list_file(nouns.exclude)})
+    settings = {"method": method, "n": n, "seed": seed, **_method_settings(chosen, request)}
+    settings["gpu_layers"] = gpu_layers
 
-    model_file = find_model(model)
-    loaded = load_model(model_file, threads=threads, gpu_layers=gpu_layers)
-    generator: Method
-    if method == "search":
-        fitted = calibration_for(model_file, calibration)
-        inputs["calibration"] = fitted.path
-        embedder = load_embedder(threads)
-        generator = SearchMethod(
-            loaded, embedder, Rater(loaded, embedder, fitted), template, instruction, pool, n=n, spare=spare
-        )
-        settings = {
-            "spare": spare,
-            **{f"nouns_{name}": _plain(value) for name, value in asdict(nouns).items()},
-        }
-    else:
-        generator = PaperMethod(loaded, template, instruction, sampling, n, seed)
-        settings = asdict(sampling)
-    settings = {"method": method, "n": n, "seed": seed, **settings, "gpu_layers": gpu_layers}
-    described = describe_files(inputs)
     # The verb set is no part of this: a verb's rows don't depend on the other verbs, so it may be edited.
-    hashes = [file["sha256"] for role, file in described.items() if role != "verbset"]
-    checkpoint = target.checkpoint(settings, hashes, model_file.sha256)
-    table = stimulus_table(_stimuli(_run(generator, groups, checkpoint), method, template, n), template.slots)
+    hashes = [runner.hash_of(role) for role in runner.inputs if role != "verbset"]
+    run = JudgedRun(
+        runner,
+        lambda judge_key: (
+            settings,
+            [*hashes, judge_key] if chosen.judged else hashes,
+            runner.model_file.sha256,
+        ),
+        judge=judge,
+        calibration=calibration,
+    )
+    senses, skipped = select_senses(rows, template, run.inventory, noun_columns)
+    if chosen.judged:
+        groups = jobs_by_verb(senses, request, run.inventory, fixed)
+        scorer = run.start()
+        drafter = chosen.drafter(runner, request, scorer)
+        write = partial(judged_rows, request=request, drafter=drafter, judge=scorer, runner=runner)
+    else:
+        groups, scorer = [[Job(each)] for each in senses], None
+        run.start_unjudged()
+        write = partial(unjudged_rows, drafter=chosen.drafter(runner, request, None), runner=runner)
+    stimuli = _stimuli(_results(groups, write, runner), method, request)
 
     named = {"verb": verb, "sense": sense, "gloss": gloss, "past": past, "grammar": str(grammar), **fixed}
-    manifest = {
-        "command": "sample",
-        "seed": seed,
-        "options": named | settings | {"threads": loaded.threads},
-        "model": model_file.record(),
-        "embedder": embedder_record() if method == "search" else None,
-        "inputs": described,
-        "prompt_text": instruction.text,
-        "propbank": inventory.propbank and str(inventory.propbank.source),
-        "senses": [_describe(job) for group in groups for job in group],
-        "skipped": skipped,
-    }
-    return target.deliver(table, manifest)
-
-
-def _check_method(method: str, has_paper_options: bool, has_search_options: bool) -> None:
-    check_choice("method", method, METHODS)
-    if method == "search" and has_paper_options:
-        raise StimgenError("The sampler's settings, such as --temperature, need --method paper.")
-    if method == "paper" and has_search_options:
-        raise StimgenError("Spares, calibrations and the choice of nouns need --method search.")
-
-
-def _load_instruction(prompt: PathLike | None, method: str, template: Template) -> Prompt:
-    own = shipped("prompt").get(f"{method}-{template.frame}") or shipped("prompt")[method]
-    placeholders = [*SENSE_PLACEHOLDERS, "outline", *(["phrase"] if method == "search" else [])]
-    return load_prompt(prompt or own, placeholders).with_fixed(
-        {"outline": outline(template.grammar, template.slots)}
+    return runner.deliver(
+        stimulus_table(stimuli, template.slots),
+        "sample",
+        named | settings,
+        seed=seed,
+        judge=scorer and scorer.id,
+        prompt_text=instruction.text,
+        propbank=run.inventory.source,
+        senses=[_describe(job) for group in groups for job in group],
+        skipped=skipped,
     )
 
 
-def _run(generator: Method, groups: list[list[Job]], checkpoint: Checkpoint) -> list[tuple[Job, list[Row]]]:
-    parts = [(digest([job.fingerprint() for job in group]), group) for group in groups]
-    remaining = [(part, group) for part, group in parts if part not in checkpoint.parts]
-    if len(remaining) < len(parts):
-        log.info(
-            "Resuming: %d of %d senses remain.",
-            *(sum(len(group) for _, group in each) for each in (remaining, parts)),
-        )
-    for part, group in track(
-        remaining, "Writing", "verb" if any(len(group) > 1 for group in groups) else "sense"
-    ):
-        checkpoint.save(part, generator.rows(group))
-    return [result for part, group in parts for result in zip(group, checkpoint.parts[part], strict=True)]
+def _load_prompt(prompt: PathLike | None, method: Method, template: Template) -> Prompt:
+    prompts = shipped("prompt")
+    usual = prompts.get(f"{method.prompt}-{template.frame}") or prompts[method.prompt]
+    placeholders = [*SENSE_PLACEHOLDERS, "outline", *(["phrase"] if method.judged else [])]
+    loaded = load_prompt(prompt or usual, placeholders)
+    return loaded.with_fixed({"outline": outline(template.grammar, template.slots)})
 
 
-def _stimuli(results: list[tuple[Job, list[Row]]], method: str, template: Template, n: int) -> list[Row]:
+def _method_settings(method: Method, request: Request) -> dict[str, object]:
+    if not method.judged:
+        return asdict(request.sampling)
+    nouns = asdict(request.nouns.settings)
+    return {"spare": request.spare, **{f"nouns_{name}": _plain(value) for name, value in nouns.items()}}
+
+
+def _results(
+    groups: list[list[Job]], write: Callable[[list[Job]], list[list[Row]]], runner: Runner
+) -> list[tuple[Job, list[Row]]]:
+    total = sum(map(len, groups))
+    remaining = sum(len(group) for group in groups if not runner.is_saved(_resume_key(group)))
+    if remaining < total:
+        log.info("Resuming: %d of %d senses remain.", remaining, total)
+    unit = "verb" if total > len(groups) else "sense"
+    saved = runner.batches(groups, write, key=_resume_key, label="Writing", unit=unit)
+    return [result for group, rows in saved for result in zip(group, rows, strict=True)]
+
+
+def _resume_key(group: list[Job]) -> object:
+    """All that a group's sentences depend on. The columns that pass through are no part of that."""
+    keys = []
+    for job in group:
+        senses = [sense_fields(sense) | {"columns": None} for sense in (job.sense, *job.rivals.senses)]
+        keys.append([senses, job.fixed, not job.rivals.known])
+    return keys
+
+
+def _stimuli(results: list[tuple[Job, list[Row]]], method: str, request: Request) -> list[Row]:
+    template = request.template
     slots = {*SLOT_COLUMNS, *template.slots}
     taken = RESERVED_COLUMNS | slots | {f"{slot}_frequency" for slot in slots}
-    if clashing := set_apart(results[0][0].sense.columns, taken):
+    first_job, _ = results[0]
+    if clashing := set_apart(first_job.sense.columns, taken):
         log.warning(renaming_note(clashing))
     stimuli: list[Row] = []
-    for job, found in results:
+    for job, rows in results:
         sense = job.sense
         all_fixed = bool(job.fixed) and job.fixed.keys() >= template.slots.keys()
-        if len(found) < (1 if all_fixed else n):
-            log.warning("%s has only %d of %d sentences. %s", sense.id, len(found), n, ADVICE[method])
+        if len(rows) < (1 if all_fixed else request.n):
+            advice = METHODS[method].advice
+            log.warning("%s has only %d of %d sentences. %s", sense.id, len(rows), request.n, advice)
         about = {"verb": sense.verb, "sense": sense.id, "gloss": sense.gloss, "source": method}
-        stimuli += [
-            {
-                "id": stimulus_id(sense.verb, sense.id, str(row["sentence"])),
-                **about,
-                "rank": rank,
-                **row,
-                **sense.passed_on(taken),
-            }
-            for rank, row in enumerate(found, 1)
-        ]
+        for rank, row in enumerate(rows, 1):
+            if lacks_natural_sentence(sense, template):
+                row = row | {"flags": SEPARATOR.join([INFEASIBLE, *flags_of(str(row.get("flags", "")))])}
+            id = stimulus_id(sense.verb, sense.id, str(row["sentence"]))
+            stimuli.append({"id": id, **about, "rank": rank, **row, **sense.passed_on(taken)})
     return stimuli
 
 
@@ -201,7 +194,7 @@ def _describe(job: Job) -> Row:
         "gloss": sense.gloss,
         "past": sense.forms()["past"],
     }
-    return about | {"fixed": job.fixed, "rivals": [rival.id for rival in job.rivals or ()]}
+    return about | {"fixed": job.fixed, "rivals": [rival.id for rival in job.rivals.senses]}
 
 
 def _plain(value: object) -> object:

@@ -33,7 +33,9 @@ class Start(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Draft:
+class Beginning:
+    """A sentence as far as the search has drafted it."""
+
     start: int
     state: State
     text: bytes = b""  # With a space before it.
@@ -63,9 +65,11 @@ class SlotSearch:
         self._trie_for, self._allowed, self._starts = trie_for, allowed, starts
         self._stepper = Stepper(model, Masker(parser, model.vocabulary))
 
-    def run(self, width: int) -> list[Draft]:
+    def run(self, width: int) -> list[Beginning]:
         """Up to `width` sentences for each start, from a beam of as many drafts."""
-        begun = [self._settle(Draft(at, self._parser.start_after_space)) for at in range(len(self._starts))]
+        begun = [
+            self._settle(Beginning(at, self._parser.start_after_space)) for at in range(len(self._starts))
+        ]
         drafts = [draft for draft in begun if draft]
         finished = [draft for draft in drafts if draft.finished]
         for _ in range(MAX_STEPS):
@@ -85,7 +89,7 @@ class SlotSearch:
             finished += [draft for draft in drafts if draft.finished]
         return _varied(finished, width)
 
-    def slots(self, draft: Draft, names: Sequence[str]) -> dict[str, str]:
+    def slots(self, draft: Beginning, names: Sequence[str]) -> dict[str, str]:
         def with_nouns(value: str) -> str:
             nouns = {
                 code: iter([noun.text for gap, noun in draft.nouns if gap == code]) for code in self._gaps
@@ -100,7 +104,7 @@ class SlotSearch:
             if at_mark := self._parser.advance(state, lead + MARK):
                 yield from ((lead, code) for code in self._parser.edges(at_mark) if code in self._gaps)
 
-    def _with_text(self, draft: Draft, text: bytes, marked: bytes | None = None) -> Draft:
+    def _with_text(self, draft: Beginning, text: bytes, marked: bytes | None = None) -> Beginning:
         marked = text if marked is None else marked
         state = self._parser.advance(draft.state, marked)
         assert state
@@ -109,11 +113,11 @@ class SlotSearch:
             draft, state=state, text=draft.text + text, marked=draft.marked + marked, log_weight=log_weight
         )
 
-    def _with_noun(self, draft: Draft, lead: bytes, code: int, noun: Noun) -> Draft:
+    def _with_noun(self, draft: Beginning, lead: bytes, code: int, noun: Noun) -> Beginning:
         longer = self._with_text(draft, lead + noun.text.encode(), lead + MARK + bytes([code]))
         return replace(longer, nouns=(*draft.nouns, (code, noun)))
 
-    def _fixed_steps(self, draft: Draft) -> list[Draft]:
+    def _fixed_steps(self, draft: Beginning) -> list[Beginning]:
         fixed = self._starts[draft.start].fixed
         return [
             self._with_noun(draft, lead, code, fixed[gap.slot])
@@ -121,7 +125,7 @@ class SlotSearch:
             if (gap := self._gaps[code]).slot in fixed and gap.plural in (None, fixed[gap.slot].plural)
         ]
 
-    def _settle(self, draft: Draft) -> Draft | None:
+    def _settle(self, draft: Beginning) -> Beginning | None:
         """Add all that involves no choice: forced text and fixed nouns."""
         while not draft.finished:
             forced = self._parser.forced(draft.state)
@@ -142,11 +146,11 @@ class SlotSearch:
             draft = steps[0]
         return draft
 
-    def _continuation(self, draft: Draft, length: int | None = None) -> tuple[Tokens, Tokens]:
+    def _continuation(self, draft: Beginning, length: int | None = None) -> tuple[Tokens, Tokens]:
         start = self._starts[draft.start]
         return start.prompt, start.lead_in + self._model.tokenize(draft.text[:length].decode())
 
-    def _noun_steps(self, drafts: list[Draft], counts: list[int]) -> Iterator[Draft]:
+    def _noun_steps(self, drafts: list[Beginning], counts: list[int]) -> Iterator[Beginning]:
         places, requests = [], []
         for draft, count in zip(drafts, counts, strict=True):
             fixed = self._starts[draft.start].fixed
@@ -161,7 +165,7 @@ class SlotSearch:
                     places.append((draft, lead, code))
                     trie = self._trie_for(gap.plural, lead.decode())
                     requests.append(NounRequest(*self._continuation(draft), trie, count, allowed))
-        found: dict[Draft, list[tuple[float, Draft]]] = {}
+        found: dict[Beginning, list[tuple[float, Beginning]]] = {}
         for (draft, lead, code), nouns in zip(places, best_nouns(self._model, requests), strict=True):
             found.setdefault(draft, []).extend(
                 (score, self._with_noun(draft, lead, code, noun)) for score, noun in nouns
@@ -171,7 +175,7 @@ class SlotSearch:
             for _, longer in options[: counts[drafts.index(draft)]]:
                 yield replace(longer, chosen=len(longer.text))
 
-    def _token_steps(self, drafts: list[Draft], counts: list[int]) -> Iterator[Draft]:
+    def _token_steps(self, drafts: list[Beginning], counts: list[int]) -> Iterator[Beginning]:
         """Choices other than nouns: word lists, optional parts, open words, and stopping."""
         pieces = self._model.vocabulary.pieces
         places, queries = [], []
@@ -197,7 +201,7 @@ class SlotSearch:
         }
         return others == {*MARK} and not self._parser.end_weight(state)
 
-    def _scored(self, drafts: list[Draft]) -> list[Draft]:
+    def _scored(self, drafts: list[Beginning]) -> list[Beginning]:
         pairs = []
         for draft in drafts:
             # One word of look-ahead is enough for a veto, if the rest is a copy of the lead-in.
@@ -214,12 +218,12 @@ class SlotSearch:
         ]
 
 
-def _varied(drafts: list[Draft], most: int) -> list[Draft]:
+def _varied(drafts: list[Beginning], most: int) -> list[Beginning]:
     """The best of each start, in turn, with a cost on nouns that were taken already."""
-    groups: dict[int, list[Draft]] = {}
+    groups: dict[int, list[Beginning]] = {}
     for draft in sorted(drafts, key=lambda draft: -draft.score):
         groups.setdefault(draft.start, []).append(draft)
-    taken: list[Draft] = []
+    taken: list[Beginning] = []
     uses: Counter[str] = Counter()
     for _ in range(most):
         for group in filter(None, groups.values()):
@@ -233,5 +237,5 @@ def _varied(drafts: list[Draft], most: int) -> list[Draft]:
     return taken
 
 
-def _lemmas(draft: Draft) -> set[str]:
+def _lemmas(draft: Beginning) -> set[str]:
     return {lemma_of(word) for word in draft.text.decode().strip(".").split()}

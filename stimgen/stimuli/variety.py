@@ -1,38 +1,46 @@
 """Choosing each sense's sentences, so that they differ from each other and from the other senses'."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-EVEN_ODDS_TYPICALITY = 80  # Where half of the sentences were rated 70 or more by a model-labelled panel.
+from stimgen.judge.protocol import Verdict
+from stimgen.models.protocol import Embedder, WordInText
+from stimgen.stimuli.drafter import Draft
+
 NEAR_COPY = 0.9  # Cosine of two sentences' embeddings.
 
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    sentence: str
-    slots: dict[str, str]
-    lemmas: frozenset[str]  # Of the nouns that the search chose, and not the user.
-    head_start: float  # In merit, for what is known of it besides its scores.
+    draft: Draft
+    verdict: Verdict
     vector: np.ndarray
-    naturalness: float
-    typicality: float
-    sense_fit: float
+
+    @property
+    def text(self) -> str:
+        return self.draft.sentence.text
 
     @property
     def merit(self) -> float:
-        """Roughly the logarithm of the chance that it is both typical and in its sense."""
-        typical = 1 / (1 + math.exp((EVEN_ODDS_TYPICALITY - self.typicality) / 8))
-        fit = 1.0 if math.isnan(self.sense_fit) else max(self.sense_fit, 1e-4)
-        return math.log(typical) + math.log(fit) + self.head_start
+        return self.verdict.merit + self.draft.head_start
 
 
 class Pick(NamedTuple):
     candidate: Candidate
     flags: list[str]
+
+
+def candidates_of(
+    drafts: Sequence[Draft], verdicts: Sequence[Verdict], embedder: Embedder
+) -> list[Candidate]:
+    sentences = [draft.sentence for draft in drafts]
+    # Asked for at the verb, as the judge may have asked, so that the embedder need not read them again.
+    places = [WordInText(each.text, each.verb.start if each.verb else 0) for each in sentences]
+    whole_texts = embedder.embed(places)[:, -1]
+    return list(map(Candidate, drafts, verdicts, whole_texts))
 
 
 def choose_sets(pools: Sequence[Sequence[Candidate]], n: int, spare: int) -> list[list[Pick]]:
@@ -41,29 +49,28 @@ def choose_sets(pools: Sequence[Sequence[Candidate]], n: int, spare: int) -> lis
     The senses choose together, best sentence first, so one that two senses want goes to the one it suits.
     """
     sets: list[list[Pick]] = [[] for _ in pools]
-    everything = sorted(
-        ((each, at) for at, pool in enumerate(pools) for each in pool), key=lambda pair: -pair[0].merit
-    )
-
-    def clashes(candidate: Candidate, at: int) -> list[str]:
-        taken = [(pick.candidate, place) for place, picks in enumerate(sets) for pick in picks]
-        shares = any(place == at and other.lemmas & candidate.lemmas for other, place in taken)
-        copies = any(_near_copies(candidate, other) for other, _ in taken)
-        return ["shared-noun"] * shares + ["near-copy"] * copies
-
+    offers = [(candidate, picks) for pool, picks in zip(pools, sets, strict=True) for candidate in pool]
+    offers.sort(key=lambda offer: -offer[0].merit)
     for size, marks in ((n, []), (n + spare, ["spare"])):
         for tolerated in (0, 1, 2):  # Only a sense that would fall short takes a sentence that clashes.
-            for candidate, at in everything:
-                repeated = any(pick.candidate.sentence == candidate.sentence for pick in sets[at])
-                if (
-                    len(sets[at]) < size
-                    and not repeated
-                    and len(flags := clashes(candidate, at)) <= tolerated
-                ):
-                    sets[at].append(Pick(candidate, marks + flags))
+            for candidate, picks in offers:
+                if len(picks) >= size or any(pick.candidate.text == candidate.text for pick in picks):
+                    continue
+                clashes = _clashes(candidate, picks, sets)
+                if len(clashes) <= tolerated:
+                    picks.append(Pick(candidate, marks + clashes))
     return sets
 
 
+def _clashes(candidate: Candidate, own: list[Pick], sets: list[list[Pick]]) -> list[str]:
+    flags = []
+    if any(pick.candidate.draft.lemmas & candidate.draft.lemmas for pick in own):
+        flags.append("shared-noun")
+    if any(_near_copies(candidate, pick.candidate) for picks in sets for pick in picks):
+        flags.append("near-copy")
+    return flags
+
+
 def _near_copies(first: Candidate, second: Candidate) -> bool:
-    same_nouns = bool(first.lemmas) and first.lemmas == second.lemmas
+    same_nouns = bool(first.draft.lemmas) and first.draft.lemmas == second.draft.lemmas
     return same_nouns or float(first.vector @ second.vector) > NEAR_COPY

@@ -18,19 +18,27 @@ log = logging.getLogger(__name__)
 CHECKPOINT_FORMAT = 1
 
 
+def checkpoint_file(output: Path, settings: object) -> Path:
+    return output.with_name(f"{output.name}.{digest(settings)[:10]}.partial")
+
+
+def checkpoint_files(output: Path) -> list[Path]:
+    return sorted(output.parent.glob(f"{glob.escape(output.name)}.*.partial"))
+
+
 class Checkpoint:
     """One JSON line a part. The file is named for the settings, so runs that differ are never mixed."""
 
     def __init__(self, output: Path | None, settings: object) -> None:
         self.parts: dict[str, list[Any]] = {}
         self.other_versions: list[dict[str, str]] = []  # Those that made parts before an upgrade.
-        self._path = output and output.with_name(f"{output.name}.{digest(settings)[:10]}.partial")
+        self._path = output and checkpoint_file(output, settings)
         if not output or not self._path:
             return
         self._versions = {"stimgen": __version__, **library_versions()}
         if self._path.exists():
             self._read(self._path)
-        elif others := sorted(output.parent.glob(f"{glob.escape(output.name)}.*.partial")):
+        elif others := checkpoint_files(output):
             log.warning(
                 "%s is an unfinished run with other settings. It is kept; this run starts anew.", others[0]
             )

@@ -7,9 +7,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from stimgen.defaults import DEFAULT_MODEL
 from stimgen.errors import StimgenError
-from stimgen.judge.flags import SEPARATOR
 from stimgen.resources import PathLike, digest, write_text
 from stimgen.study.items import PAIR, Item, by_sense, check_distinct, is_spare, read_items
 from stimgen.study.pages import render
@@ -17,7 +15,7 @@ from stimgen.study.review.rescoring import rescored
 from stimgen.tables.manifest import describe_files, history_of
 from stimgen.tables.output import Output
 from stimgen.tables.reading import check_sentences, numbers, table_from
-from stimgen.tables.stimuli import SCORE_COLUMNS, flags_of, with_numbers
+from stimgen.tables.stimuli import SEPARATOR, flags_of, with_numbers
 from stimgen.tables.writing import SUFFIXES, write_table
 
 log = logging.getLogger(__name__)
@@ -39,6 +37,7 @@ def review(
     stimuli: PathLike | pd.DataFrame,
     *,
     apply: PathLike | pd.DataFrame | None = None,
+    judge: str | None = None,
     calibration: PathLike | None = None,
     model: PathLike | None = None,
     threads: int | None = None,
@@ -73,15 +72,10 @@ def review(
         for row in kept
         if (decision := decisions.get(row["id"])) and decision.sentence not in ("", row["sentence"])
     }
-    scorer: dict[str, Any] = next((step for step in reversed(history) if step.get("model")), {})
-    if edits and (calibration := calibration or (None if model else _own_calibration(scorer))):
-        inputs["calibration"] = Path(calibration).expanduser()
-    settings = {"calibration": calibration, "threads": threads, "gpu_layers": gpu_layers}
     originals = {row["id"]: row["sentence"] for row in items.rows.values()}
     kept = [row | {"sentence": originals[row["id"]]} for row in kept]  # With any line breaks that they had.
-    model = model or scorer.get("model", {}).get("name", DEFAULT_MODEL)
-    scored_here = bool(scorer) or all(column in rows[0] for column in SCORE_COLUMNS)
-    kept, record = rescored(kept, edits, scored_here, model=model, **settings)
+    settings: dict[str, Any] = {"calibration": calibration, "threads": threads, "gpu_layers": gpu_layers}
+    kept, scoring = rescored(kept, edits, history, judge=judge, model=model, **settings)
     table = with_numbers(pd.DataFrame(kept))
     summary = {
         "reviewed": sum(bool(each.verdict) for each in decisions.values()),
@@ -91,24 +85,13 @@ def review(
     log.info("Dropped %(dropped)d, edited %(edited)d, and refilled %(refilled)d from the spares.", summary)
     manifest = {
         "command": "review --apply",
-        "inputs": describe_files(inputs),
-        "model": record,
+        "inputs": describe_files(inputs) | scoring.get("inputs", {}),
+        "model": scoring.get("model"),
+        "judge": scoring.get("judge"),
         "summary": summary,
         "history": history,
     }
     return target.deliver(table, manifest)
-
-
-def _own_calibration(scorer: dict[str, Any]) -> Path | None:
-    """The user's file with which the table was scored, if there was one."""
-    file = Path(scorer.get("inputs", {}).get("calibration", {}).get("file", ""))
-    if not file.name or file.parent.parts[-2:] in (("rank", "fitted"), ("judge", "fitted")):
-        return None
-    if not file.exists():
-        raise StimgenError(
-            f"The table was scored with {file}, which is not here. Give it with --calibration."
-        )
-    return file
 
 
 def _start(
