@@ -1,10 +1,21 @@
-"""A verb's forms, from lemminflect, mended where it errs and where the sense decides."""
+"""A verb's forms: from lemminflect's dictionary, from a compound's last part, or by the spelling rules."""
 
+import logging
 import re
 import sys
 from functools import cache
 from importlib.abc import MetaPathFinder
-from typing import Any
+from typing import Any, NamedTuple
+
+from stimgen.english.irregular_verbs import (
+    BY_GLOSS,
+    CORRECTED_GERUNDS,
+    CORRECTED_PASTS,
+    CORRECTED_PRESENTS,
+    DOUBLING,
+)
+
+log = logging.getLogger(__name__)
 
 FORMS = ("base", "present", "past", "participle", "gerund", "particle")
 
@@ -13,77 +24,64 @@ PARTICLES = frozenset(
     "off on out over through to together up upon with".split()
 )
 
-# Past tense and participle, where lemminflect's first choice is wrong or is not the usual American one.
-_CORRECTED = {
-    verb: (past, participle)
-    for verb, past, participle in map(
-        str.split,
-        """alight alighted alighted, babysit babysat babysat, bear bore borne,
-        bereave bereaved bereaved, bestride bestrode bestridden, bias biased biased, bid bid bid,
-        bide bided bided, blend blended blended, broadcast broadcast broadcast, bus bused bused,
-        bust busted busted, can canned canned, channel channeled channeled, clad clad clad,
-        cleave cleaved cleaved, crossbreed crossbred crossbred, dial dialed dialed,
-        duel dueled dueled, fit fit fitted, forecast forecast forecast, forego forewent foregone,
-        forgo forwent forgone, gird girded girded, heave heaved heaved, initial initialed initialed,
-        interweave interwove interwoven, jell jelled jelled, knit knitted knitted,
-        lean leaned leaned, lie lay lain, light lit lit, misspell misspelled misspelled,
-        mow mowed mowed, okay okayed okayed, overeat overate overeaten, overshoot overshot overshot,
-        panel paneled paneled, preset preset preset, proofread proofread proofread, quit quit quit,
-        redo redid redone, refuel refueled refueled, relay relayed relayed, resend resent resent,
-        saw sawed sawed, shear sheared sheared, shoe shod shod, ski skied skied,
-        smell smelled smelled, spell spelled spelled, spit spat spat, spoil spoiled spoiled,
-        wake woke woken, weave wove woven, wed wed wed, wet wet wet, will willed willed""".split(","),
-    )
-}
-_CORRECTED_GERUNDS = {
-    "sting": "stinging",
-    "typeset": "typesetting",
-    "resend": "resending",
-    "preset": "presetting",
-}
+_PREFIXES = frozenset(
+    "co counter de fore immuno inter micro mis nay out over pre re self sub un under up".split()
+)
+# A particle verb in the spelling of its noun: followup, break-in.
+_JOINED_PARTICLE = re.compile(r"(?P<verb>\w{3,}?)-?(?P<particle>up|out|over|down|through|off|(?<=-)in)")
+_SHORT_SYLLABLE = re.compile(r"(?:[^aeiou]*|s?qu)[aeiou][^aeiouwxyh]")
 
-# Forms that depend on the sense, told from its gloss so that a user's own glosses work too.
-_BY_GLOSS = {
-    "bear": (r"birth|\bchild|offspring", "bore", "born"),
-    "bid": (r"\b(say|wish|tell|call|greet|command|farewell)", "bade", "bidden"),
-    "cost": (r"estimat|calculat", "costed", "costed"),
-    "fly": (r"fly ball|baseball", "flied", "flied"),
-    "hang": (r"\b(neck|execut|kill|death|gallows|noose|lynch)", "hanged", "hanged"),
-    "lie": (r"false|untru|deceiv|decept|dishonest|not true|\bfib|\btell", "lied", "lied"),
-    "ring": (r"surround|circl|enclos|ring (on|around)", "ringed", "ringed"),
-    "shine": (r"polish|buff|shiny", "shined", "shined"),
-    "spit": (r"skewer|impale", "spitted", "spitted"),
-    "weave": (r"zigzag|swerv|side to side|in and out", "weaved", "weaved"),
-    "wind": (r"breath", "winded", "winded"),
-}
-_PREFIXED = re.compile(r"(.+-|re|un|out|over|under|mis|pre|fore|inter|up|sub|breast|spoon|ghost|way)(\w{2,})")
+
+class _Inflected(NamedTuple):
+    present: str
+    past: str
+    participle: str
+    gerund: str
 
 
 def verb_forms(
     verb: str, *, gloss: str = "", particle: str = "", past: str = "", participle: str = ""
 ) -> dict[str, str]:
     """Each of `FORMS`, without the particle. A given `past` or `participle` wins."""
-    usual_past, usual_participle = _past_forms(verb)
-    if verb in _BY_GLOSS and re.search(_BY_GLOSS[verb][0], gloss, re.IGNORECASE):
-        usual_past, usual_participle = _BY_GLOSS[verb][1:]
-    past, participle = (form.removesuffix(f" {particle}") for form in (past, participle))
+    inflected = _inflected(verb)
+    usual_past, usual_participle = inflected.past, inflected.participle
+    if verb in BY_GLOSS and BY_GLOSS[verb].applies_to(gloss):
+        usual_past, usual_participle = BY_GLOSS[verb].forms
+    past = past.removesuffix(f" {particle}")
+    participle = participle.removesuffix(f" {particle}")
+    # A given "burnt" is the participle too, but a given "sprung" says nothing of it.
     if past and past != usual_past and (usual_past == usual_participle or past.endswith("ed")):
         usual_participle = past
     return {
         "base": verb,
-        "present": _present(verb),
+        "present": inflected.present,
         "past": past or usual_past,
         "participle": participle or usual_participle,
-        "gerund": _CORRECTED_GERUNDS.get(verb) or _inflect(verb, "VBG"),
+        "gerund": inflected.gerund,
         "particle": particle,
     }
+
+
+def dictionary_form_of(word: str) -> str | None:
+    """*Run* for *ran* or *running*. None for a verb in its own right, as *saw* is, or an unknown word."""
+    word = word.lower()
+    if _is_known_verb(word):
+        return None
+    lemmas = _lemminflect().getAllLemmas(word, "VERB").get("VERB", ())
+    return str(lemmas[0]) if lemmas and word not in lemmas else None
+
+
+def warn_if_inflected(verb: str) -> None:
+    if lemma := dictionary_form_of(verb):
+        log.warning("'%s' looks like a form of '%s'. Give a verb in its dictionary form.", verb, lemma)
 
 
 @cache
 def all_forms(verb: str) -> frozenset[str]:
     """Every spelling under which the verb may stand in a text, in any sense."""
     listed = [form for forms in _lemminflect().getAllInflections(verb, "VERB").values() for form in forms]
-    return frozenset([*verb_forms(verb).values(), *listed, *_BY_GLOSS.get(verb, ())[1:]]) - {""}
+    of_one_sense = BY_GLOSS[verb].forms if verb in BY_GLOSS else ()
+    return frozenset([verb, *_inflected(verb), *listed, *of_one_sense]) - {""}
 
 
 @cache
@@ -117,27 +115,76 @@ def _lemminflect() -> Any:
     return lemminflect
 
 
-def _past_forms(verb: str) -> tuple[str, str]:
-    if verb in _CORRECTED:
-        return _CORRECTED[verb]
-    prefixed = _PREFIXED.fullmatch(verb)
-    if (
-        prefixed
-        and not _lemminflect().getAllInflections(verb, "VERB")
-        and _lemminflect().getAllInflections(prefixed[2], "VERB")
-    ):
-        past, participle = _past_forms(prefixed[2])
-        return prefixed[1] + past, prefixed[1] + participle
-    return _inflect(verb, "VBD"), _inflect(verb, "VBN")
+@cache
+def _inflected(verb: str) -> _Inflected:
+    if verb in DOUBLING:
+        return _by_spelling(verb)
+    forms = _from_dictionary(verb) or _from_another_verb(verb) or _by_spelling(verb)
+    if verb in CORRECTED_PASTS:
+        forms = forms._replace(**CORRECTED_PASTS[verb]._asdict())
+    return forms._replace(gerund=CORRECTED_GERUNDS.get(verb, forms.gerund))
 
 
-def _inflect(verb: str, tag: str) -> str:
-    return str(next(iter(_lemminflect().getInflection(verb, tag)), verb))
+def _is_known_verb(word: str) -> bool:
+    return word in CORRECTED_PASTS or word in DOUBLING or bool(_lemminflect().getAllInflections(word, "VERB"))
+
+
+def _from_dictionary(verb: str) -> _Inflected | None:
+    if not _lemminflect().getAllInflections(verb, "VERB"):
+        return None
+
+    def form(tag: str) -> str:
+        return str(next(iter(_lemminflect().getInflection(verb, tag)), verb))
+
+    return _Inflected(_present(verb), past=form("VBD"), participle=form("VBN"), gerund=form("VBG"))
+
+
+def _from_another_verb(verb: str) -> _Inflected | None:
+    """For *handwrite*, *followup*, and forms that PropBank lists as verbs, such as *abetting*."""
+    if lemma := dictionary_form_of(verb):
+        return _inflected(lemma)
+    joined = _JOINED_PARTICLE.fullmatch(verb)
+    if joined and _is_known_verb(joined["verb"]) and verb not in CORRECTED_PASTS:
+        return _Inflected(*(f"{form} {joined['particle']}" for form in _inflected(joined["verb"])))
+    if head := _head_of(verb):
+        return _Inflected(*(verb.removesuffix(head) + form for form in _inflected(head)))
+    return None
+
+
+def _head_of(verb: str) -> str | None:
+    """The part of a compound or prefixed verb that inflects: *write* in *handwrite* and *co-write*."""
+    if separated := re.fullmatch(r".+[- ](\w+)", verb):
+        return separated[1]
+    for split in range(2, len(verb) - 1):
+        first, head = verb[:split], verb[split:]
+        if _is_known_verb(head) and (first in _PREFIXES or (len(head) > 2 and _is_word(first))):
+            return head
+    return None
+
+
+def _is_word(text: str) -> bool:
+    """Shorter ones begin too many verbs by chance."""
+    return len(text) > 2 and bool(_lemminflect().getAllLemmas(text))
+
+
+def _by_spelling(verb: str) -> _Inflected:
+    """A regular verb's forms. lemminflect's own guesses include *baaaed* and *floping*."""
+    stem = verb + verb[-1] if verb in DOUBLING or _SHORT_SYLLABLE.fullmatch(verb) else verb
+    past = verb[:-1] + "ied" if re.search("[^aeiou]y$", verb) else stem.removesuffix("e") + "ed"
+    if verb.endswith("ie"):
+        gerund = verb[:-2] + "ying"
+    elif verb.endswith(("ee", "oe", "ye")):
+        gerund = verb + "ing"
+    else:
+        gerund = stem.removesuffix("e") + "ing"
+    return _Inflected(_present(verb), past=past, participle=past, gerund=gerund)
 
 
 def _present(verb: str) -> str:
+    if verb in CORRECTED_PRESENTS:
+        return CORRECTED_PRESENTS[verb]
     if re.search("[^aeiou]y$", verb):
         return verb[:-1] + "ies"
-    if verb in ("be", "have", "quiz", "whiz", "stomach"):
-        return _inflect(verb, "VBZ")
-    return verb + ("es" if re.search("([sxz]|[cs]h|[^aeiou]o)$", verb) else "s")
+    if re.search("([sxz]|[cs]h|[^aeiou]o)$", verb):
+        return verb + "es"
+    return verb + "s"

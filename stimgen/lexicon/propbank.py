@@ -21,7 +21,7 @@ PROPBANK = Archive(
     "frames",
     " With --gloss, any verb works without PropBank.",
 )
-INDEX_FORMAT = 5
+INDEX_FORMAT = 6
 
 
 class PropBank:
@@ -53,10 +53,16 @@ class PropBank:
 
 
 def load_propbank() -> PropBank:
-    files = PROPBANK.files(source := PROPBANK.source())
-    stamps = [(file.name, status.st_size, status.st_mtime_ns) for file in files for status in [file.stat()]]
+    source = PROPBANK.source()
+    stamps = [_stamp(file) for file in PROPBANK.files(source)]
     key = digest([INDEX_FORMAT, __version__, str(source), stamps])[:16]
     return _load(source, cache_folder("propbank", f"index-{key}.json"))
+
+
+def _stamp(file: Path) -> tuple[str, int, int]:
+    """Changes when the file does."""
+    status = file.stat()
+    return file.name, status.st_size, status.st_mtime_ns
 
 
 @cache
@@ -64,7 +70,8 @@ def _load(source: Path, index_file: Path) -> PropBank:
     try:
         return PropBank(source, json.loads(index_file.read_bytes()))
     except (OSError, ValueError):
-        write_json(index_file, index := _build_index(source), indent=None)
+        index = _build_index(source)
+        write_json(index_file, index, indent=None)
         return PropBank(source, index)
 
 
@@ -89,19 +96,21 @@ def _entries(roleset: ElementTree.Element) -> Iterator[tuple[str, dict[str, Any]
     }
     aliases = [split_verb(alias.text or "") for alias in roleset.iter("alias") if alias.get("pos") == "v"]
     own = split_verb(sense_id.rpartition(".")[0])
-    # The examples use the roleset's own verb, and show the frames of its other spellings too.
     if not aliases:
         return
-    main = own if own in aliases else aliases[0]
-    uses = frame_uses(roleset, *main, roles)
+    # The examples use the roleset's own verb, and show the frames of its other spellings too.
+    main_verb, main_particle = own if own in aliases else aliases[0]
     entry = {
         "id": sense_id,
         "gloss": " ".join(roleset.get("name", "").split()).strip(" ,;"),
         "roles": roles,
-        "uses": uses,
+        "uses": frame_uses(roleset, main_verb, main_particle, roles),
         "classes": verbnet_classes(roleset),
         "example_count": len(roleset.findall("example")),
-        "examples": roleset_examples(roleset, main[0]),
+        "examples": roleset_examples(roleset, main_verb),
     }
-    for verb, particle in dict(sorted(aliases, key=own.__eq__)).items():
+    particles = dict(aliases)
+    if own in aliases:  # If a verb is listed with several particles, the id's own wins.
+        particles[main_verb] = main_particle
+    for verb, particle in particles.items():
         yield verb, entry | {"particle": particle}

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from stimgen.english.inflection import PARTICLES, verb_forms
+from stimgen.english.irregular_verbs import OPEN_COMPOUNDS
 from stimgen.lexicon.definitions import Definition
 from stimgen.tables.columns import renamed
 
@@ -50,8 +51,9 @@ class Sense:
 
     def own_forms(self) -> dict[str, str]:
         """The cells that a table needs, besides the verb and the id, to give these forms again."""
-        in_id = split_verb(self.id.rpartition(".")[0])[1] == self.particle and self.particle in PARTICLES
-        particle = "" if in_id else self.particle
+        _, particle_in_id = split_verb(self.id.rpartition(".")[0])
+        id_shows_particle = particle_in_id == self.particle and self.particle in PARTICLES
+        particle = "" if id_shows_particle else self.particle
         cells = {"particle": particle, "past": self.past, "participle": self.participle}
         return {column: cell for column, cell in cells.items() if cell}
 
@@ -60,25 +62,29 @@ class Sense:
         return renamed(self.columns, taken) | self.own_forms()
 
     def forms(self, *, with_particle: bool = True) -> dict[str, str]:
+        if self.phrase in OPEN_COMPOUNDS:  # "Break dance" has no particle: its last word inflects.
+            return verb_forms(self.phrase, past=self.past, participle=self.participle)
         forms = verb_forms(
             self.verb, gloss=self.gloss, particle=self.particle, past=self.past, participle=self.participle
         )
         if with_particle and self.particle:
-            return {name: f"{form} {self.particle}" for name, form in forms.items()} | {
-                "particle": self.particle
-            }
+            followed = {name: f"{form} {self.particle}" for name, form in forms.items()}
+            return followed | {"particle": self.particle}
         return forms
 
 
 def split_verb(text: str) -> tuple[str, str]:
     """The lemma and the particle of "Turn over", "to turn over" or "turn_over"."""
-    verb, *particle = text.lower().replace("_", " ").strip().removeprefix("to ").split() or [""]
-    return verb, " ".join(particle)
+    words = text.lower().replace("_", " ").strip().removeprefix("to ").split()
+    if not words:
+        return "", ""
+    return words[0], " ".join(words[1:])
 
 
 def clean_sense_id(text: str, verb: str) -> str:
     """PropBank's spelling of "Hit.1", "turn over.12" or a bare "1" or "1.0"; other labels as they are."""
-    parts = re.fullmatch(r"(?:([A-Za-z][\w -]*)\.)?(\d+|(?i:lv))(?:[.,]0)?", text.strip())
+    parts = re.fullmatch(r"(?:(?P<verb>[A-Za-z][\w -]*)\.)?(?P<number>\d+|(?i:lv))(?:[.,]0)?", text.strip())
     if not parts:
         return text.strip()
-    return f"{'_'.join((parts[1] or verb).lower().removeprefix('to ').split())}.{parts[2].upper().zfill(2)}"
+    words = (parts["verb"] or verb).lower().removeprefix("to ").split()
+    return f"{'_'.join(words)}.{parts['number'].upper().zfill(2)}"
