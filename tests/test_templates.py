@@ -4,8 +4,10 @@ import stimgen
 from stimgen import GrammarError
 from stimgen.english.inflection import verb_forms
 from stimgen.grammar.earley import Parser
+from stimgen.grammar.nltk_notation import read_nltk
 from stimgen.grammar.outline import outline
 from stimgen.grammar.slots import slot_values
+from stimgen.grammar.source import Source
 from toys import parser, template, verdict
 
 
@@ -47,6 +49,19 @@ def test_a_verb_form_stays_text(text, suffix, past):
         ('start: "a"\nstart: "b"', ".lark", 2, 1, "more than once"),
         ('start: "a {pats}"', ".lark", 1, 11, "{past}"),
         ("start: /a(?=b)/", ".lark", 1, 8, "lookaround"),
+        ("start: ESCAPED_STRING\n%import common.ESCAPED_STRING", ".lark", 2, 16, "Lark's own"),
+        ("start: TEXT\n%import common.ESCAPED_STRING -> TEXT", ".lark", 2, 16, "Lark's own"),
+        (
+            "start: X\nX: INT ESCAPED_STRING\n%import common (INT, ESCAPED_STRING)",
+            ".lark",
+            3,
+            22,
+            "Lark's own",
+        ),
+        ("start: INT /a(?=b)/\n%import common (INT, ESCAPED_STRING)", ".lark", 1, 12, "lookaround"),
+        ("S -> N[NUM=sg]\nN[NUM=sg] -> 'cat'", ".cfg", 1, 7, "feature grammar"),
+        ("S -> V [1.0]\nV[+AUX] -> 'can' [1.0]", ".pcfg", 2, 2, "feature grammar"),
+        ("S -> VP/?x", ".cfg", 1, 8, "feature grammar"),
         ("start: /[a/", ".lark", 1, 8, "regular expression"),
         ('sentence: "a"', ".lark", 1, 1, "start"),
         ('// @frame trans\nstart: "a"', ".lark", 1, 11, "transitive"),
@@ -153,3 +168,12 @@ def test_a_slot_may_be_absent_or_repeated():
 def test_outline(text, suffix, expected):
     loaded = template(text, suffix)
     assert outline(loaded.grammar, loaded.slots) == expected
+
+
+def test_an_fcfg_file_is_named_as_a_feature_grammar():
+    with pytest.raises(GrammarError, match="feature grammar"):
+        read_nltk(Source("agreement.fcfg", "S -> 'go'"), weighted=False, attached=())
+
+
+def test_features_in_quotes_and_comments_are_text():
+    assert verdict(parser("# N[NUM=sg]\nS -> '[a=b]'", ".cfg"), "[a=b]") == "accepted"

@@ -15,6 +15,9 @@ from stimgen.grammar.source import Source
 MAX_STATES = 600_000
 
 _IGNORED = "%ignore"
+# "%import common.WORD" or "%import common (WORD, INT)".
+_IMPORT = re.compile(r"(?m)^[ \t]*%import\s+(?P<library>[\w.]+)(?P<names>\.\w+|\s*\([^)]*\))")
+_LARKS_LIBRARIES = ("common", "lark", "python", "unicode")
 
 
 def read_lark(source: Source) -> Grammar:
@@ -33,8 +36,8 @@ def read_lark(source: Source) -> Grammar:
         try:
             states += len(symbol.automaton(first=True))
         except GrammarError as error:
-            offset = source.find(terminal.pattern.raw or name)
-            raise source.error(error.problem, offset) from None
+            _refuse_import_within(symbol.pattern, source)
+            raise source.error(error.problem, source.find(terminal.pattern.raw or name)) from None
         if states > MAX_STATES:
             raise source.error(f"too large: its terminals may have {MAX_STATES:,} states in all")
 
@@ -46,9 +49,34 @@ def read_lark(source: Source) -> Grammar:
     for rule in rules:
         right: list[Symbol] = []
         for item in rule.expansion:
-            right += [*gap, symbols.get(item.name, str(item.name))] if item.is_term else [str(item.name)]
+            if item.is_term:
+                right += [*gap, symbols.get(item.name, str(item.name))]  # A built-in is only declared here.
+            else:
+                right.append(str(item.name))
         result.append(Rule(str(rule.origin.name), tuple(right)))
     return Grammar("%start", tuple(result))
+
+
+def _refuse_import_within(pattern: str, source: Source) -> None:
+    """If an imported terminal is what makes `pattern` unusable, say so: the user never wrote that one."""
+    for statement in _IMPORT.finditer(source.text):
+        library = statement["library"]
+        for name in re.finditer(r"\b_?[A-Z]\w*", statement["names"]):
+            alone = Source(source.file, f"start: {name[0]}\n%import {library}.{name[0]}\n")
+            terminals, _, _ = _compile(alone)
+            imported = terminals[0].pattern.to_regexp() if terminals else ""
+            if imported not in pattern:
+                continue
+            try:
+                Terminal(imported).automaton(first=True)
+            except GrammarError as error:
+                origin = "Lark's own terminal" if library in _LARKS_LIBRARIES else "a terminal"
+                problem = (
+                    f"{name[0]} is {origin} from '{library}', and stimgen can't use its definition "
+                    f"({error.problem}). "
+                    'Define your own in its place, such as QUOTED: /"[^"]*"/'
+                )
+                raise source.error(problem, statement.start("names") + name.start()) from None
 
 
 def _compile(source: Source) -> Any:

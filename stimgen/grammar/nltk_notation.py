@@ -12,10 +12,17 @@ from stimgen.grammar.rules import Grammar, Rule, Symbol, Terminal
 from stimgen.grammar.source import Source
 
 _PIECE = re.compile(r"""\s*("[^"]*"|'[^']*'|\[[\d.]+\]|\||[\w/][\w/^<>-]*)""")
+_QUOTED_OR_COMMENT = re.compile(r""""[^"\n]*"|'[^'\n]*'|#.*""")
+_FEATURE = re.compile(r"\[[^]\n]*=|\[\s*[+-][A-Za-z]|/\?\w")  # As in NP[NUM=sg], V[+AUX] and S/?x.
+_NO_FEATURES = (
+    "this is a feature grammar, which stimgen can't use. Write it as a .cfg file, "
+    "with a symbol for each value of a feature, such as NP_SG and NP_PL."
+)
 
 
 def read_nltk(source: Source, *, weighted: bool, attached: Collection[str]) -> Grammar:
     """Words in `attached`, such as a full stop, follow the word before them with no space."""
+    _refuse_features(source)
     try:
         start, productions = read_grammar(source.text, standard_nonterm_parser, probabilistic=weighted)
     except ValueError as error:
@@ -37,6 +44,14 @@ def read_nltk(source: Source, *, weighted: bool, attached: Collection[str]) -> G
     return Grammar(str(start), tuple(_normalized(rules, source) if weighted else rules), weighted)
 
 
+def _refuse_features(source: Source) -> None:
+    symbols_only = _QUOTED_OR_COMMENT.sub(lambda text: " " * len(text[0]), source.text)
+    if feature := _FEATURE.search(symbols_only):
+        raise source.error(_NO_FEATURES, feature.start())
+    if source.file.lower().endswith(".fcfg"):
+        raise source.error(_NO_FEATURES)
+
+
 def _normalized(rules: list[Rule], source: Source) -> list[Rule]:
     """Weights that NLTK would accept, such as three times 0.333, made to sum to exactly one."""
     totals: dict[str, float] = defaultdict(float)
@@ -52,16 +67,21 @@ def _normalized(rules: list[Rule], source: Source) -> list[Rule]:
 
 def _locate(error: ValueError, source: Source, weighted: bool) -> GrammarError:
     """NLTK gives the line alone; the column is where that line stops looking like a rule."""
-    number = re.match(r"Unable to parse line (\d+)", str(error))
-    if not number:
+    failure = re.match(r"Unable to parse line (\d+)", str(error))
+    if not failure:
         return source.error("there is no rule in it", 0)
-    line = source.text.split("\n")[int(number[1]) - 1]
-    head = re.match(r"\s*(?:[\w/][\w/^<>-]*\s*(?:->)?)?", line)
-    at = head.end() if head else 0
+    line_number = int(failure[1])
+    line = source.text.split("\n")[line_number - 1]
     problem = str(error).split("\n")[-1]
-    while (piece := _PIECE.match(line, at)) and "arrow" not in problem:
-        if piece[1].startswith("[") and (not weighted or piece[1].strip("[]") in problem):
-            problem = problem if weighted else "weights need a file whose name ends in .pcfg"
+    left_side = re.match(r"\s*(?:[\w/][\w/^<>-]*\s*(?:->)?)?", line)
+    offset = left_side.end() if left_side else 0
+    while "arrow" not in problem and (piece := _PIECE.match(line, offset)):
+        is_weight = piece[1].startswith("[")
+        if is_weight and not weighted:
+            problem = "weights need a file whose name ends in .pcfg"
             break
-        at = piece.end()
-    return source.error_at(problem, int(number[1]), len(line) - len(line[at:].lstrip()) + 1)
+        if is_weight and piece[1].strip("[]") in problem:
+            break
+        offset = piece.end()
+    column = len(line) - len(line[offset:].lstrip()) + 1
+    return source.error_at(problem, line_number, column)
