@@ -11,28 +11,32 @@ from stimgen.lexicon.propbank import PROPBANK, load_propbank
 from stimgen.lexicon.verbnet import VERBNET, load_verbnet
 from stimgen.models.embedding import find_embedder
 from stimgen.models.hub import folder_for, intact_record
-from stimgen.models.loading import load_model
-from stimgen.models.store import cached_path, find_model
+from stimgen.models.store import cached_path
 from stimgen.resources import SHIPPED_FOLDERS, PathLike, atomic, cache_folder, shipped
+from stimgen.runner import Runner
 
 
 def model(name: PathLike = DEFAULT_MODEL) -> Path:
     """Fetch or convert a model if need be, and give the path of its GGUF file."""
-    file = find_model(name)
-    if not file.repository:  # A download was checked when it came.
-        load_model(file)
-    return file.path
+    runner = Runner(name)
+    if not runner.model_file.repository:  # A download was checked when it came.
+        _ = runner.model  # Loading is what checks a user's own file.
+    return runner.model_file.path
 
 
 def data() -> pd.DataFrame:
     """The cache, the lexicons, the preset models and the shipped files: where each is, if it is installed."""
-    places: list[tuple[str, str, Path | None]] = [("cache", "cache", cache_folder())]
-    places += [("lexicon", archive.name, archive.installed()) for archive in (PROPBANK, VERBNET)]
-    places += [("model", "embedder", folder if intact_record(folder := folder_for(EMBEDDER)) else None)]
-    places += [("model", preset, cached_path(preset)) for preset in PRESETS]
-    places += [(kind, name, path) for kind in SHIPPED_FOLDERS for name, path in shipped(kind).items()]
-    rows = [(kind, name, bool(path and path.exists()), str(path or "")) for kind, name, path in places]
-    return pd.DataFrame(rows, columns=["kind", "name", "installed", "path"])
+    embedder = folder_for(EMBEDDER)
+    rows = [_place("cache", "cache", cache_folder())]
+    rows += [_place("lexicon", archive.name, archive.installed()) for archive in (PROPBANK, VERBNET)]
+    rows += [_place("model", "embedder", embedder if intact_record(embedder) else None)]
+    rows += [_place("model", preset, cached_path(preset)) for preset in PRESETS]
+    rows += [_place(kind, name, path) for kind in SHIPPED_FOLDERS for name, path in shipped(kind).items()]
+    return pd.DataFrame(rows)
+
+
+def _place(kind: str, name: str, path: Path | None) -> dict[str, object]:
+    return {"kind": kind, "name": name, "installed": bool(path and path.exists()), "path": str(path or "")}
 
 
 def data_fetch(name: str) -> Path:

@@ -50,12 +50,14 @@ class Runner:
         self.inputs: dict[str, dict[str, str]] = {}
         self._model_name = model
         self._suffixes = suffixes
+        self._uses_model = False
         self._uses_embedder = False
         self._checkpoint = Checkpoint(None, None)
         self._stems: list[Callable[[LanguageModel], Tokens]] = []
 
     @cached_property
     def model_file(self) -> ModelFile:
+        self._uses_model = True
         return find_model(self._model_name)
 
     @cached_property
@@ -126,7 +128,7 @@ class Runner:
         return {
             "command": command,
             "options": {**options, "threads": self.threads, "gpu_layers": self.gpu_layers},
-            "model": self.model_file.record(),
+            "model": self.model_file.record() if self._uses_model else None,
             "embedder": embedder_record() if self._uses_embedder else None,
             "inputs": self.inputs,
             **details,

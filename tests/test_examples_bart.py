@@ -138,11 +138,13 @@ def test_steering_favours_rare_words_only_while_a_sentence_has_too_few(trained):
     import torch
     from transformers import AutoTokenizer
 
-    from stimgen.examples.complexity import Scale
+    from stimgen.examples.complexity import ComplexityScale
     from stimgen.examples.generators.steering import Steering
 
     tokenizer = AutoTokenizer.from_pretrained(trained / "generator")
-    steering = Steering(tokenizer, Scale(["the", "cold", "green"], [0.3] * 39), 1, torch.device("cpu"))
+    steering = Steering(
+        tokenizer, ComplexityScale(["the", "cold", "green"], [0.3] * 39), 1, torch.device("cpu")
+    )
     steering.aim_at([20, 20])
     written = tokenizer([" the the the", " cold the cold"], return_tensors="pt")["input_ids"]
     scores = steering(written, torch.zeros(2, len(tokenizer)))

@@ -7,17 +7,18 @@ import pytest
 
 import stimgen
 from dictionaries import dictionary
-from stimgen.examples.complexity import Scale, shipped_scale, words_of
+from stimgen.examples.complexity import ComplexityScale, alphabetic_words, shipped_scale
 from stimgen.examples.data import wordnet
+from stimgen.examples.data.dataset import by_sense, load_dataset
 from stimgen.examples.data.dictionary import read_dictionary
-from stimgen.examples.data.prepare import by_sense, filtered, load_dataset, split_senses
-from stimgen.examples.entries import Example, find_word
+from stimgen.examples.data.prepare import filtered, split_senses
+from stimgen.examples.entries import DictionaryExample, find_word
 from stimgen.examples.evaluation.metrics import bleu, distinct, self_bleu
 from stimgen.examples.evaluation.negatives import CaseMaker
 
 
 def example(word, sentence, definition="d", lemma=None, length=5):
-    return Example(lemma or word, word, "noun", definition, sentence, length)
+    return DictionaryExample(lemma or word, word, "noun", definition, sentence, length)
 
 
 @pytest.mark.parametrize(
@@ -64,11 +65,18 @@ def test_splits_share_no_sense_and_hold_out_only_polysemous_words_in_their_commo
 
 
 def test_complexity_is_the_third_quartile_of_log_ranks_in_forty_even_bins():
-    scale = Scale(["a", "b", "c", "d"])
+    scale = ComplexityScale(["a", "b", "c", "d"])
     assert scale.quartile(["a", "b", "c", "d", "unknown"]) == pytest.approx(math.log(4))
-    assert words_of("It's Bob's well-made café, 1 of 2.") == ["it", "bob", "well", "made", "café", "of"]
+    assert alphabetic_words("It's Bob's well-made café, 1 of 2.") == [
+        "it",
+        "bob",
+        "well",
+        "made",
+        "café",
+        "of",
+    ]
     words = [chr(97 + at // 20) + chr(97 + at % 20) for at in range(400)]
-    fitted = Scale.fitted(words, words)
+    fitted = ComplexityScale.fitted(words, words)
     assert [fitted.complexity(word) for word in words] == [at // 10 for at in range(400)]
     easy, hard = map(
         shipped_scale().complexity, ["He was in the house.", "Grizzled mariners loathe squalls."]
@@ -113,7 +121,7 @@ def test_semcor_sentences_are_rejoined_and_used_once():
         <wf>n't</wf><wf lemma="purr" lexsn="2">purr</wf><punc>.</punc></s></p>"""
     )
     senses = {"cat%1": example("cat", ""), "purr%2": example("purr", "")}
-    (tagged,) = wordnet._tagged(document, senses)
+    (tagged,) = wordnet._semcor_examples(document, senses)
     assert [(each.word, each.sentence) for each in tagged] == [
         (word, "New York's cats don't purr.") for word in ("cats", "purr")
     ]

@@ -6,9 +6,12 @@ import pytest
 
 import stimgen
 from stimgen.examples.complexity import shipped_scale
-from stimgen.examples.entries import find_word
+from stimgen.examples.entries import Entry, Request, find_word
+from stimgen.examples.generators.batching import generate_all
 from stimgen.examples.generators.engine import grammar_with, length_of
+from stimgen.examples.generators.protocol import GeneratedExample
 from stimgen.grammar.earley import Parser
+from stimgen.runner import Runner
 from toys import verdict
 
 BANK = ("banks", "noun", "the land beside a river")
@@ -77,3 +80,23 @@ def test_the_engine_imports_no_torch():
 def test_bad_requests_are_refused_before_a_model_loads(cli, write, options, message):
     write("e.csv", "word,pos,definition,length\na,n,b,5\na,n,b,long\n")
     assert message in cli("examples", "generate", *options, status=1).stderr
+
+
+def test_seeds_and_resume_keys_are_those_of_the_first_release():
+    class Interrupted:
+        batch_size = 1
+
+        def generate(self, requests, count):
+            if requests[0].entry.word == "stone":
+                raise KeyboardInterrupt
+            return [[GeneratedExample("A rock fell.", 4, 7)]]
+
+    rock, stone = (Request(Entry(word, "noun", "a lump"), 9, 20) for word in ("rock", "stone"))
+    runner = Runner(output="examples.csv")
+    runner.resume("settings")
+    with pytest.raises(KeyboardInterrupt):
+        generate_all(runner, Interrupted(), [stone, rock], 1, "Writing examples")
+    assert runner.is_saved(["Writing examples", [[["rock", "noun", "a lump"], 9, 20]]])
+    assert rock.seed_text == (
+        "Request(entry=Entry(word='rock', pos='noun', definition='a lump'), length=9, complexity=20)"
+    )

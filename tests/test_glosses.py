@@ -11,12 +11,12 @@ from lexicons import write_propbank
 from stimgen import StimgenError
 from stimgen.defaults import GLOSS_TEMPERATURE, SELECTION_TEMPERATURES
 from stimgen.glossing.classifier import FITTED, read_classifier
-from stimgen.glossing.fit_monosemy import GRID, grid_search, write_classifier
-from stimgen.glossing.gloss_writer import GRAMMAR, GlossWriter
+from stimgen.glossing.fit_monosemy import GRID, fit_and_save, grid_search
+from stimgen.glossing.gloss_generator import GRAMMAR, GlossGenerator
 from stimgen.glossing.glosses import gloss_prompt
-from stimgen.glossing.select_prompt import combinations_of, ranked
-from stimgen.glossing.sifting import Entry, fault, sifted
-from stimgen.glossing.verb_signals import WORD_SIGNALS, VerbReader
+from stimgen.glossing.select_prompt import combinations_of, rank_trials
+from stimgen.glossing.sifting import Gloss, flaw_of, sift_glosses
+from stimgen.glossing.verb_signals import WORD_SIGNALS, VerbSignalReader
 from stimgen.grammar.earley import Parser
 from stimgen.lexicon.sense import Sense
 from stimgen.models.llama import LlamaModel
@@ -61,7 +61,7 @@ def test_log_odds_sum_over_spellings(engine, embedder):
         for word in ("yes", "no")
     ]
     with engine.request():
-        [found] = VerbReader(engine, embedder, [question]).log_odds([RUN])
+        [found] = VerbSignalReader(engine, embedder, [question]).log_odds([RUN])
         yes, no = engine.next_logprobs(
             [Query(engine.chat_tokens("Is run a verb?"), (), s) for s in spellings]
         )
@@ -76,7 +76,7 @@ def test_the_stored_classifier_decides_as_scikit_learns(kernel, monkeypatch):
     monkeypatch.setitem(GRID, "svc__kernel", [kernel])
     signals = pd.DataFrame(np.random.default_rng(0).normal(3, 2, (40, 5)), columns=WORD_SIGNALS)
     labels = (signals["letters"] > signals["past_zipf"]).to_numpy()
-    write_classifier(Path("fit.json"), None, [], signals, labels)
+    fit_and_save(Path("fit.json"), None, [], signals, labels)
     expected = grid_search(5).fit(signals.to_numpy(), labels).decision_function(signals.to_numpy())
     assert read_classifier(Path("fit.json")).margins(signals.to_dict("records")) == pytest.approx(
         expected, abs=1e-3
@@ -111,20 +111,20 @@ def test_the_grammar_of_a_gloss():
         ("be valid", "intransitive"),
     ],
 )
-def test_faults(gloss, expected):
-    assert fault(RUN, gloss) == expected
+def test_flaws(gloss, expected):
+    assert flaw_of(RUN, gloss) == expected
 
 
 def test_glosses_that_say_the_same_are_merged(embedder):
     listed = [
-        Entry("manage or direct", "run a company"),
-        Entry("manage or be in charge of", "run a firm"),
-        Entry("compete in", "run a race"),
-        Entry("take part or compete in", "run a marathon"),
-        Entry("run quickly", "run a mile"),
+        Gloss("manage or direct", "run a company"),
+        Gloss("manage or be in charge of", "run a firm"),
+        Gloss("compete in", "run a race"),
+        Gloss("take part or compete in", "run a marathon"),
+        Gloss("run quickly", "run a mile"),
     ]
-    assert sorted(listed.index(entry) // 2 for entry in sifted(RUN, listed, embedder, 5)) == [0, 1]
-    assert len(sifted(RUN, listed, embedder, 1)) == 1
+    assert sorted(listed.index(entry) // 2 for entry in sift_glosses(RUN, listed, embedder, 5)) == [0, 1]
+    assert len(sift_glosses(RUN, listed, embedder, 1)) == 1
 
 
 def test_a_verb_that_takes_no_object_is_flagged(real):
@@ -177,7 +177,7 @@ def test_of_those_tied_for_best_the_shortest_and_coolest_wins():
     trials = pd.DataFrame({"characters": [10, 20, 20, 30], "temperature": [0, 0.9, 0.7, 0]})
     noisy = np.tile([0, 1], 10)
     errors = np.array([np.full(20, 2), noisy, noisy, np.append(noisy[::-1][1:], 0)])
-    table = ranked(trials, errors, seed=0)
+    table = rank_trials(trials, errors, seed=0)
     assert table[["characters", "temperature", "tied"]].to_numpy().tolist() == [
         [20, 0.7, True],
         [20, 0.9, True],
@@ -189,15 +189,15 @@ def test_of_those_tied_for_best_the_shortest_and_coolest_wins():
 def test_prompt_selection_resumes(real, twenty_verbs, write, monkeypatch):
     parts = write("parts.txt", "Definitions.\n\n[optional] Brief ones.\n\nTo {phrase} means")
     options = {"output": "best.txt", "count": 2, "temperatures": [0], **real}
-    calls, original = [], GlossWriter.write
+    calls, original = [], GlossGenerator.generate
 
-    def stop_at_the_second(self, *arguments):
+    def stop_at_the_second(self, *arguments, **keywords):
         calls.append(self)
         if len(calls) == 2:
             raise KeyboardInterrupt
-        return original(self, *arguments)
+        return original(self, *arguments, **keywords)
 
-    monkeypatch.setattr(GlossWriter, "write", stop_at_the_second)
+    monkeypatch.setattr(GlossGenerator, "generate", stop_at_the_second)
     with pytest.raises(KeyboardInterrupt):
         stimgen.select_prompt(parts, **options)
     table = stimgen.select_prompt(parts, **options)

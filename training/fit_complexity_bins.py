@@ -5,14 +5,14 @@ Usage: python training/fit_complexity_bins.py DATA    (from `stimgen examples pr
 
 import sys
 
-from stimgen.examples.complexity import SHIPPED_BINS, Scale, shipped_words
-from stimgen.examples.data.prepare import load_dataset
+from stimgen.examples.complexity import SHIPPED_BINS, ComplexityScale, shipped_words
+from stimgen.examples.data.dataset import load_dataset
 from stimgen.resources import write_json
 
 
 def main(data: str) -> None:
     sentences = [example.sentence for example in load_dataset(data).train]
-    write_json(SHIPPED_BINS, {"edges": Scale.fitted(sentences, shipped_words()).edges}, indent=None)
+    write_json(SHIPPED_BINS, {"edges": ComplexityScale.fitted(sentences, shipped_words()).edges}, indent=None)
 
 
 if __name__ == "__main__":

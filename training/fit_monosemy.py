@@ -12,32 +12,31 @@ from stimgen.defaults import DEFAULT_MODEL
 from stimgen.glossing.classifier import FALLBACK_FILE, FITTED
 from stimgen.glossing.fit_monosemy import (
     balanced_verbs,
+    fit_and_save,
     grid_search,
     nested_accuracy,
-    read_verbs,
+    read_signals,
     signal_sets,
-    write_classifier,
 )
-from stimgen.glossing.verb_signals import VerbReader, questions_in
+from stimgen.glossing.verb_signals import questions_in
 from stimgen.lexicon.verbset import read_verbset
-from stimgen.models.embedding import load_embedder
-from stimgen.models.loading import load_model
 from stimgen.models.prompt import load_prompt
-from stimgen.models.store import find_model
 from stimgen.resources import cache_folder
-from stimgen.tables.checkpoint import Checkpoint
+from stimgen.runner import Runner
 
-file, prompt, counts = find_model(), load_prompt("monosemy", ["verb"]), balanced_verbs(400, seed=0)
+prompt = load_prompt("monosemy", ["verb"])
 questions = questions_in(prompt)
-reader = VerbReader(load_model(file), load_embedder(), questions)
-checkpoint = Checkpoint(cache_folder("signals", "monosemy"), [file.sha256, prompt.text])
-signals, monosemous = read_verbs(reader, list(counts), checkpoint), np.equal([*counts.values()], 1)
-write_classifier(FITTED / f"monosemy-{DEFAULT_MODEL}.json", file, questions, signals, monosemous)
-write_classifier(FALLBACK_FILE, None, [], signals, monosemous)
+counts = balanced_verbs(400, seed=0)
+runner = Runner(output=cache_folder("signals", "monosemy"), suffixes=("",))
+runner.resume((runner.model_file.sha256, prompt.text))
+signals = read_signals(runner, questions, list(counts))
+monosemous = np.equal([*counts.values()], 1)
+fit_and_save(FITTED / f"monosemy-{DEFAULT_MODEL}.json", runner.model_file, questions, signals, monosemous)
+fit_and_save(FALLBACK_FILE, None, [], signals, monosemous)
 
 types = {sense.verb: sense.columns["verb_type"] for sense in read_verbset("cao-96")}
 study = {verb: kind == "monosemous" for verb, kind in types.items() if kind != "calibration"}
-study_signals, study_labels = read_verbs(reader, list(study), checkpoint), np.array([*study.values()])
+study_signals, study_labels = read_signals(runner, questions, list(study)), np.array([*study.values()])
 for name, columns in signal_sets(len(questions)).items():
     fitted = grid_search(len(columns)).fit(signals[columns].to_numpy(), monosemous)
     held_out = fitted.score(study_signals[columns].to_numpy(), study_labels)

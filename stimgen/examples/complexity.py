@@ -20,7 +20,7 @@ SHIPPED_RANKS = 50_000
 _TOKENIZER = NLTKWordTokenizer()
 
 
-class Scale:
+class ComplexityScale:
     """A rank table and its bins. Each bin held as many training sentences as any other."""
 
     def __init__(self, words: Sequence[str], edges: Sequence[float] = ()) -> None:
@@ -28,9 +28,9 @@ class Scale:
         self._ranks = {word: rank for rank, word in enumerate(words, 1)}
 
     @classmethod
-    def fitted(cls, sentences: Sequence[str], words: Sequence[str] | None = None) -> "Scale":
+    def fitted(cls, sentences: Sequence[str], words: Sequence[str] | None = None) -> "ComplexityScale":
         """Without `words`, the sentences give the ranks too."""
-        listed = [words_of(sentence) for sentence in sentences]
+        listed = [alphabetic_words(sentence) for sentence in sentences]
         counts = Counter(word for each in listed for word in each)
         scale = cls(words or sorted(counts, key=lambda word: (-counts[word], word)))
         shares = np.linspace(0, 1, len(COMPLEXITIES) + 1)[1:-1]
@@ -38,7 +38,7 @@ class Scale:
         return scale
 
     @classmethod
-    def load(cls, folder: Path) -> "Scale":
+    def load(cls, folder: Path) -> "ComplexityScale":
         stored = json.loads((folder / SCALE_FILE).read_bytes())
         return cls(stored["words"], stored["edges"])
 
@@ -59,14 +59,14 @@ class Scale:
         return float(np.quantile([self.log_rank(word) for word in words] or [0], 0.75))
 
     def complexity(self, sentence: str) -> int:
-        return int(np.searchsorted(self.edges, self.quartile(words_of(sentence))))
+        return int(np.searchsorted(self.edges, self.quartile(alphabetic_words(sentence))))
 
 
 def tokens_of(sentence: str) -> list[str]:
     return list(_TOKENIZER.tokenize(sentence.lower().replace("’", "'")))
 
 
-def words_of(sentence: str) -> list[str]:
+def alphabetic_words(sentence: str) -> list[str]:
     """Marks, numbers and clitics such as *n't* have no rank."""
     return [
         word for token in tokens_of(sentence) if "'" not in token for word in re.findall(r"[^\W\d_]+", token)
@@ -80,5 +80,5 @@ def shipped_words() -> list[str]:
 
 
 @cache
-def shipped_scale() -> Scale:
-    return Scale(shipped_words(), json.loads(SHIPPED_BINS.read_bytes())["edges"])
+def shipped_scale() -> ComplexityScale:
+    return ComplexityScale(shipped_words(), json.loads(SHIPPED_BINS.read_bytes())["edges"])

@@ -31,15 +31,28 @@ class Entry(NamedTuple):
     pos: str
     definition: str
 
+    @property
+    def seed_text(self) -> str:
+        """Seeds the random choices for this entry. Any change to the text changes the examples."""
+        return f"Entry(word={self.word!r}, pos={self.pos!r}, definition={self.definition!r})"
+
 
 class Request(NamedTuple):
+    """An entry, with the length and complexity that its example should have."""
+
     entry: Entry
     length: int
     complexity: int
 
+    @property
+    def seed_text(self) -> str:
+        return (
+            f"Request(entry={self.entry.seed_text}, length={self.length!r}, complexity={self.complexity!r})"
+        )
 
-class Example(NamedTuple):
-    """A row of the prepared data. Its labels are 0 until it is measured."""
+
+class DictionaryExample(NamedTuple):
+    """A row of the prepared data. Its length and complexity are 0 until they are measured."""
 
     lemma: str
     word: str
@@ -59,7 +72,7 @@ class Example(NamedTuple):
 
 
 def clean_pos(text: str) -> str:
-    """ "adjective" for "Adj." too. A name that is not known comes back in lower case."""
+    """The full name of a part of speech: "Adj." is "adjective". An unknown name comes back in lower case."""
     name = re.sub(r"\.|\b(in)?transitive\b", "", text.lower()).strip()
     return _ABBREVIATIONS.get(name, name)
 
@@ -83,14 +96,14 @@ def checked_entry(word: str, pos: str, definition: str, place: str = "") -> Entr
 
 def find_word(word: str, sentence: str) -> tuple[int, int] | None:
     """Where this very form first stands as a word of its own, in any letter case."""
-    text, form = sentence.lower(), word.lower()
-    start = -1
-    while form and (start := text.find(form, start + 1)) >= 0:
+    text = sentence.lower()
+    form = word.lower()
+    start = text.find(form) if form else -1
+    while start >= 0:
         end = start + len(form)
-        if (
-            not text[start - 1 : start].isalnum()
-            and not text[end : end + 1].isalnum()
-            and text[end : end + 2] != "'t"
-        ):
+        touches_a_letter = text[start - 1 : start].isalnum() or text[end : end + 1].isalnum()
+        is_negated = text.startswith("'t", end)  # As "can" is in "can't".
+        if not touches_a_letter and not is_negated:
             return start, end
+        start = text.find(form, start + 1)
     return None

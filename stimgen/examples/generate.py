@@ -2,7 +2,7 @@
 
 import logging
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -19,15 +19,14 @@ from stimgen.defaults import (
 )
 from stimgen.errors import StimgenError, check_range
 from stimgen.examples.entries import Request, checked_entry, clean_pos, find_word
-from stimgen.examples.generators.loading import bart_writer, engine_writer
-from stimgen.examples.generators.protocol import Decoding, write_all
+from stimgen.examples.generators.batching import generate_all
+from stimgen.examples.generators.loading import load_bart, load_engine
+from stimgen.examples.generators.protocol import BartDecoding, GeneratedExample
 from stimgen.lexicon.inventory import Inventory
 from stimgen.lexicon.verbset import sense_from_row
-from stimgen.models.loading import check_hardware
 from stimgen.resources import PathLike
+from stimgen.runner import Runner
 from stimgen.tables.columns import renamed
-from stimgen.tables.manifest import describe_files
-from stimgen.tables.output import Output
 from stimgen.tables.reading import table_from
 from stimgen.tables.stimuli import stimulus_id
 
@@ -35,6 +34,11 @@ log = logging.getLogger(__name__)
 
 MOST_BEAMS = 40
 ENTRY_COLUMNS = ("word", "pos", "definition", "length", "complexity")
+
+
+class _EntryRow(NamedTuple):
+    cells: dict[str, str]
+    place: str = ""  # Its table and row, for messages.
 
 
 def examples_generate(
@@ -67,59 +71,60 @@ def examples_generate(
     check_range("beams", beams, count, MOST_BEAMS, whole=True)
     check_range("repeat_penalty", repeat_penalty, 0.01, 100)
     check_range("steering", steering, 0, 10)
-    check_hardware(threads, gpu_layers)
+    runner = Runner(model, threads=threads, gpu_layers=gpu_layers, output=output)
     _check_controls(length, complexity)
-    rows, path = _rows(entries, word=word, pos=pos, definition=definition, sense=sense)
-    requests = [_request(row, place, length, complexity) for place, row in rows]
-    inputs = {"entries": path} if path else {}
-    target = Output(output, [path])
-    writer, record = (
-        engine_writer(model, beams, seed, threads, gpu_layers)
-        if checkpoint is None
-        else bart_writer(checkpoint, Decoding(beams, repeat_penalty, steering), threads)
-    )
-    written, _ = write_all(writer, requests, count, target.checkpoint(record, count), "Writing examples")
+    flags = {"word": word, "pos": pos, "definition": definition, "sense": sense}
+    given = {name: value for name, value in flags.items() if value is not None}
+    if entries is None:
+        rows = [_row_from_flags(given)]
+    elif given:
+        raise StimgenError(f"Give either a table of entries or a {next(iter(given))}, not both.")
+    else:
+        rows, path = _read_entries(entries)
+        runner.add_inputs({"entries": path})
+    requests = [_request(row, length, complexity) for row in rows]
 
-    results = []
-    for (_, row), request, own in zip(rows, requests, written, strict=True):
-        for rank, each in enumerate(own, 1):
-            result = {
-                "id": stimulus_id(request.entry.word, request.entry.definition, each.sentence),
-                **request.entry._asdict(),
-                **each._asdict(),
-                "requested_length": request.length,
-                "requested_complexity": request.complexity,
-                "source": "engine" if checkpoint is None else "bart",
-                "rank": rank,
-                "flags": "" if find_word(request.entry.word, each.sentence) else "no-word",
-            }
-            kept = {name: cell for name, cell in row.items() if name not in ENTRY_COLUMNS}
-            results.append(result | renamed(kept, result))
-    table = pd.DataFrame(results)
+    if checkpoint is None:
+        generator, record = load_engine(runner, beams, seed)
+    else:
+        generator, record = load_bart(runner, checkpoint, BartDecoding(beams, repeat_penalty, steering))
+    runner.resume((record, count))
+    examples = generate_all(runner, generator, requests, count, "Writing examples").examples
+
+    source = "engine" if checkpoint is None else "bart"
+    table = pd.DataFrame(
+        _result_row(row, request, example, source, rank)
+        for row, request in zip(rows, requests, strict=True)
+        for rank, example in enumerate(examples[request], 1)
+    )
     if lacking := table["flags"].ne("").sum():
         log.warning("%d of %d examples lack their word, and are flagged no-word.", lacking, len(table))
-    options = {"word": word, "pos": pos, "definition": definition, "sense": sense}
-    manifest = {
-        "command": "examples generate",
-        "options": options | {"length": length, "complexity": complexity, "n": count},
-        "inputs": describe_files(inputs),
-        **record,
+    options = flags | {"length": length, "complexity": complexity, "n": count}
+    return runner.deliver(table, "examples generate", options, **record)
+
+
+def _result_row(
+    row: _EntryRow, request: Request, example: GeneratedExample, source: str, rank: int
+) -> dict[str, object]:
+    result = {
+        "id": stimulus_id(request.entry.word, request.entry.definition, example.sentence),
+        **example.cells(request),
+        "source": source,
+        "rank": rank,
+        "flags": "" if find_word(request.entry.word, example.sentence) else "no-word",
     }
-    return target.deliver(table, manifest)
+    users_cells = {name: cell for name, cell in row.cells.items() if name not in ENTRY_COLUMNS}
+    return result | renamed(users_cells, result)
 
 
-def _rows(
-    entries: PathLike | pd.DataFrame | None, **one: str | None
-) -> tuple[list[tuple[str, dict[str, Any]]], Path | None]:
-    """Each entry's cells, with its place for messages."""
-    given = {name: value for name, value in one.items() if value is not None}
-    if entries is not None:
-        if given:
-            raise StimgenError(f"Give either a table of entries or a {next(iter(given))}, not both.")
-        table, name, path = table_from(entries, required="definition", known=ENTRY_COLUMNS)
-        if table.empty or not {"word", "pos"} <= set(table):
-            raise StimgenError(f"{name} needs rows under the columns word, pos and definition.")
-        return [(f"{name}, row {at}", row) for at, row in table.to_dict("index").items()], path
+def _read_entries(entries: PathLike | pd.DataFrame) -> tuple[list[_EntryRow], Path | None]:
+    table, name, path = table_from(entries, required="definition", known=ENTRY_COLUMNS)
+    if table.empty or not {"word", "pos"} <= set(table):
+        raise StimgenError(f"{name} needs rows under the columns word, pos and definition.")
+    return [_EntryRow(cells, f"{name}, row {line}") for line, cells in table.to_dict("index").items()], path
+
+
+def _row_from_flags(given: dict[str, str]) -> _EntryRow:
     if "sense" in given:
         if clean_pos(given.get("pos", "verb")) != "verb" or "." not in given["sense"]:
             raise StimgenError("A sense is PropBank's id for a verb, such as hit.01.")
@@ -128,19 +133,22 @@ def _rows(
         given |= {"verb": found.verb, "sense": found.id}
     if not {"word", "pos", "definition"} <= set(given):
         raise StimgenError("Give --word, --pos and --definition; or --sense; or --entries.")
-    return [("", given)], None
+    return _EntryRow(given)
 
 
-def _request(row: dict[str, Any], place: str, length: int, complexity: int) -> Request:
-    entry = checked_entry(row["word"], row["pos"], row["definition"], place)
-    controls = []
-    for name, default in (("length", length), ("complexity", complexity)):
-        cell = row.get(name, "").replace(",", ".").removesuffix(".0")
-        if cell and not (cell.isdecimal() and len(cell) < 9):
-            raise StimgenError(f"{place}: the {name} must be a whole number, not '{cell[:20]}'.")
-        controls.append(int(cell or default))
-    _check_controls(controls[0], controls[1], f"{place}: the ")
-    return Request(entry, *controls)
+def _request(row: _EntryRow, default_length: int, default_complexity: int) -> Request:
+    entry = checked_entry(row.cells["word"], row.cells["pos"], row.cells["definition"], row.place)
+    length = _whole_number(row, "length", default_length)
+    complexity = _whole_number(row, "complexity", default_complexity)
+    _check_controls(length, complexity, f"{row.place}: the ")
+    return Request(entry, length, complexity)
+
+
+def _whole_number(row: _EntryRow, column: str, default: int) -> int:
+    cell = row.cells.get(column, "").replace(",", ".").removesuffix(".0")
+    if cell and not (cell.isdecimal() and len(cell) < 9):
+        raise StimgenError(f"{row.place}: the {column} must be a whole number, not '{cell[:20]}'.")
+    return int(cell or default)
 
 
 def _check_controls(length: int, complexity: int, prefix: str = "") -> None:

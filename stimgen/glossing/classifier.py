@@ -37,9 +37,8 @@ class Classifier:
 
     def margins(self, verbs: Sequence[Mapping[str, float]]) -> np.ndarray:
         """Above 0 for a monosemous verb."""
-        points = (
-            np.array([[verb[name] for name in self.signals] for verb in verbs]) - self.mean
-        ) / self.scale
+        signals = np.array([[verb[name] for name in self.signals] for verb in verbs])
+        points = (signals - self.mean) / self.scale
         if self.gamma is None:
             return points @ self.support.T @ self.weights + self.intercept
         distances = ((points[:, None] - self.support) ** 2).sum(axis=2)
@@ -53,21 +52,21 @@ def read_classifier(path: Path) -> Classifier:
             raise StimgenError(f"{path} was written by a later stimgen. Upgrade, or fit it again.")
         questions = [Prompt(path, str(text)) for text in fitted["questions"]]
         signals = list(fitted["signals"])
-        width, weights = len(signals), np.array(fitted["weights"], dtype=float).ravel()
+        weights = np.array(fitted["weights"], dtype=float).ravel()
         if not set(signals) <= set(signal_names(len(questions))):
             raise ValueError(signals)
         return Classifier(
-            path,
-            fitted["sha256"],
-            fitted["repository"],
-            questions,
-            signals,
-            np.array(fitted["mean"], dtype=float).reshape(width),
-            np.array(fitted["scale"], dtype=float).reshape(width),
-            None if fitted["gamma"] is None else float(fitted["gamma"]),
-            np.array(fitted["support"], dtype=float).reshape(len(weights), width),
-            weights,
-            float(fitted["intercept"]),
+            path=path,
+            sha256=fitted["sha256"],
+            repository=fitted["repository"],
+            questions=questions,
+            signals=signals,
+            mean=np.array(fitted["mean"], dtype=float).reshape(len(signals)),
+            scale=np.array(fitted["scale"], dtype=float).reshape(len(signals)),
+            gamma=None if fitted["gamma"] is None else float(fitted["gamma"]),
+            support=np.array(fitted["support"], dtype=float).reshape(len(weights), len(signals)),
+            weights=weights,
+            intercept=float(fitted["intercept"]),
         )
     except (ValueError, KeyError, TypeError, RecursionError, FileNotFoundError):
         raise StimgenError(
@@ -76,6 +75,7 @@ def read_classifier(path: Path) -> Classifier:
 
 
 def classifier_for(model: ModelFile, file: PathLike | None = None) -> Classifier:
+    """The user's own, or the one shipped for this model, or the fallback, which asks no model."""
     if file is not None:
         own = read_classifier(Path(file).expanduser())
         if own.sha256 not in (None, model.sha256):

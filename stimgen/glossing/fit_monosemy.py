@@ -10,23 +10,19 @@ import pandas as pd
 from stimgen.defaults import DEFAULT_MODEL
 from stimgen.errors import check_range
 from stimgen.glossing.classifier import CLASSIFIER_FORMAT
-from stimgen.glossing.reference import bare_verbs, drawn_verbs
+from stimgen.glossing.propbank_counts import bare_verbs, drawn_verbs
 from stimgen.glossing.verb_signals import (
     WORD_SIGNALS,
-    VerbReader,
+    VerbSignalReader,
     question_signals,
     questions_in,
     signal_names,
 )
 from stimgen.lexicon.propbank import load_propbank
-from stimgen.models.embedding import load_embedder
-from stimgen.models.loading import check_hardware, load_model
 from stimgen.models.prompt import Prompt, load_prompt
-from stimgen.models.store import ModelFile, find_model
-from stimgen.progress import track
-from stimgen.resources import PathLike, digest, write_json
-from stimgen.tables.checkpoint import Checkpoint
-from stimgen.tables.writing import check_output
+from stimgen.models.store import ModelFile
+from stimgen.resources import PathLike, write_json
+from stimgen.runner import Runner, in_batches
 
 GRID = {"svc__kernel": ["linear", "rbf"], "svc__C": [0.01, 0.1, 1, 2, 5, 10]}  # Footnote 19.
 FOLDS = 5
@@ -48,26 +44,25 @@ def fit_monosemy(
     Returns the nested cross-validated accuracy with all signals, which is what is saved, and with fewer.
     """
     check_range("count", count, 4 * FOLDS, 2_000, whole=True)
-    check_hardware(threads, gpu_layers)
-    asked = questions_in(load_prompt(questions, ["verb"]))
-    check_output(target := Path(output).expanduser(), [asked[0].path], suffixes=(".json",))
-    counts = balanced_verbs(count, seed)
-    file = find_model(model)
-    checkpoint = Checkpoint(target, [file.sha256, [each.text for each in asked]])
-    reader = VerbReader(
-        load_model(file, threads=threads, gpu_layers=gpu_layers), load_embedder(threads), asked
-    )
-    signals, monosemous = read_verbs(reader, list(counts), checkpoint), np.equal([*counts.values()], 1)
-    write_classifier(target, file, asked, signals, monosemous)
-    checkpoint.remove()
+    runner = Runner(model, threads=threads, gpu_layers=gpu_layers, output=output, suffixes=(".json",))
+    prompt = load_prompt(questions, ["verb"])
+    asked = questions_in(prompt)
+    runner.protect(prompt.path)
+    sense_counts = balanced_verbs(count, seed)
+    runner.resume((runner.model_file.sha256, [question.text for question in asked]))
+    signals = read_signals(runner, asked, list(sense_counts))
+    monosemous = np.array([senses == 1 for senses in sense_counts.values()])
+    fit_and_save(Path(output).expanduser(), runner.model_file, asked, signals, monosemous)
+    runner.finish()
     rows = [
-        (name, len(counts), round(nested_accuracy(signals[columns], monosemous), 3))
+        (name, len(sense_counts), round(nested_accuracy(signals[columns], monosemous), 3))
         for name, columns in signal_sets(len(asked)).items()
     ]
     return pd.DataFrame(rows, columns=["signals", "verbs", "accuracy"])
 
 
 def balanced_verbs(count: int, seed: int) -> dict[str, int]:
+    """Verbs with their numbers of transitive senses. Half of them have one."""
     propbank = load_propbank()
     monosemous = drawn_verbs(propbank, count - count // 2, polysemous=False, seed=seed)
     return monosemous | drawn_verbs(propbank, count // 2, polysemous=True, seed=seed)
@@ -81,13 +76,16 @@ def signal_sets(questions: int) -> dict[str, list[str]]:
     }
 
 
-def read_verbs(reader: VerbReader, verbs: Sequence[str], checkpoint: Checkpoint) -> pd.DataFrame:
-    rows = []
-    for start in track(range(0, len(verbs), VERBS_AT_ONCE), "Reading verbs", "batch"):
-        if (part := digest(batch := verbs[start : start + VERBS_AT_ONCE])) not in checkpoint.parts:
-            checkpoint.save(part, reader.read(bare_verbs(batch)))
-        rows += checkpoint.parts[part]
-    return pd.DataFrame(rows, verbs)
+def read_signals(runner: Runner, questions: Sequence[Prompt], verbs: Sequence[str]) -> pd.DataFrame:
+    """A row for each verb, and a column for each signal."""
+    reader = VerbSignalReader(runner.model, runner.embedder, questions)
+    batches = runner.batches(
+        in_batches(verbs, VERBS_AT_ONCE),
+        lambda batch: reader.read(bare_verbs(batch)),
+        key=list,
+        label="Reading verbs",
+    )
+    return pd.DataFrame([row for _, rows in batches for row in rows], index=verbs)
 
 
 def grid_search(width: int) -> Any:
@@ -109,7 +107,7 @@ def nested_accuracy(signals: pd.DataFrame, monosemous: np.ndarray) -> float:
     return float(np.mean(predicted == monosemous))
 
 
-def write_classifier(
+def fit_and_save(
     path: Path,
     model: ModelFile | None,
     questions: Sequence[Prompt],
@@ -135,6 +133,5 @@ def write_classifier(
         "C": svm.C,
         "gamma": None if linear else svm.gamma,
     }
-    write_json(
-        path, fitted | {name: np.round(each, 6).tolist() for name, each in numbers.items()}, indent=None
-    )
+    rounded = {name: np.round(values, 6).tolist() for name, values in numbers.items()}
+    write_json(path, fitted | rounded, indent=None)

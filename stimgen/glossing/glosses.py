@@ -2,27 +2,24 @@
 
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
 from stimgen.defaults import DEFAULT_MODEL, GLOSS_TEMPERATURE
+from stimgen.english.inflection import FORMS
 from stimgen.errors import StimgenError, check_range
-from stimgen.glossing.classifier import classifier_for
-from stimgen.glossing.gloss_writer import VERBS_AT_ONCE, Glossed, GlossWriter
-from stimgen.glossing.sifting import Entry
-from stimgen.glossing.verb_signals import VerbReader, word_signals
+from stimgen.glossing.classifier import Classifier, classifier_for
+from stimgen.glossing.gloss_generator import VERBS_AT_ONCE, GlossGenerator, VerbGlosses
+from stimgen.glossing.sifting import Gloss
+from stimgen.glossing.verb_signals import VerbSignalReader, word_signals
 from stimgen.lexicon.sense import Sense
 from stimgen.lexicon.verbset import gloss_id, requested_rows, verbset_file
-from stimgen.models.embedding import embedder_record, load_embedder
-from stimgen.models.loading import check_hardware, load_model
 from stimgen.models.prompt import Prompt, load_prompt
-from stimgen.models.store import find_model
-from stimgen.progress import track
-from stimgen.resources import PathLike, digest
-from stimgen.tables.manifest import describe_files
-from stimgen.tables.output import Output
+from stimgen.resources import PathLike
+from stimgen.runner import Runner, in_batches
 from stimgen.tables.stimuli import Row
 
 log = logging.getLogger(__name__)
@@ -51,53 +48,62 @@ def glosses(
     With `output`, the table and its manifest are saved, and an interrupted run resumes.
     """
     check_range("temperature", temperature, 0, 100)
-    check_hardware(threads, gpu_layers)
+    runner = Runner(model, threads=threads, gpu_layers=gpu_layers, output=output)
     instruction = gloss_prompt(prompt)
     verbs = distinct_verbs(requested_rows(verbset, verb=verb, past=past))
-    inputs = {"prompt": instruction.path, **verbset_file(verbset)}
-    target = Output(output, [*inputs.values(), classifier])
-    file = find_model(model)
-    fitted = classifier_for(file, classifier)
-    described = describe_files(inputs | {"classifier": fitted.path})
-    settings = {"temperature": temperature, "seed": seed, "gpu_layers": gpu_layers}
-    hashes = [file.sha256, *(described[role]["sha256"] for role in ("prompt", "classifier"))]
-    checkpoint = target.checkpoint(settings, hashes)
-    loaded, embedder = load_model(file, threads=threads, gpu_layers=gpu_layers), load_embedder(threads)
-
-    def parts(label: str) -> Iterator[tuple[str, list[Sense]]]:
-        for start in track(range(0, len(verbs), VERBS_AT_ONCE), label, "batch"):
-            batch = verbs[start : start + VERBS_AT_ONCE]
-            yield digest([label, [each.forms() for each in batch]]), batch
+    runner.add_inputs({"prompt": instruction.path, **verbset_file(verbset)})
+    runner.protect(classifier)
+    monosemy = classifier_for(runner.model_file, classifier)
+    runner.add_inputs({"classifier": monosemy.path})
+    settings = {"temperature": temperature, "seed": seed, "gpu_layers": runner.gpu_layers}
+    hashes = [runner.model_file.sha256, runner.hash_of("prompt"), runner.hash_of("classifier")]
+    runner.resume((settings, hashes))
 
     # In two passes, so that each keeps its prompts in the engine's cache.
-    reader = VerbReader(loaded, embedder, fitted.questions) if fitted.questions else None
-    margins: dict[str, float] = {}
-    for part, batch in parts("Counting senses"):
-        if part not in checkpoint.parts:
-            signals = reader.read(batch) if reader else list(map(word_signals, batch))
-            checkpoint.save(part, fitted.margins(signals).tolist())
-        margins.update(zip((each.phrase for each in batch), checkpoint.parts[part], strict=True))
-    writer = GlossWriter(loaded, embedder, instruction, temperature, seed)
+    margins = _monosemy_margins(runner, verbs, monosemy)
+    generator = GlossGenerator(runner.model, runner.embedder, instruction, temperature, seed)
+
+    def generate(batch: Sequence[Sense]) -> list[VerbGlosses]:
+        return generator.generate(batch, monosemous=[margins[each.phrase] > 0 for each in batch])
+
     rows: list[Row] = []
-    for part, batch in parts("Writing glosses"):
-        if part not in checkpoint.parts:
-            checkpoint.save(part, writer.write(batch, [margins[each.phrase] > 0 for each in batch]))
-        for each, (listed, flag) in zip(batch, checkpoint.parts[part], strict=True):
-            rows += _rows(each, Glossed([Entry(*entry) for entry in listed], flag), margins[each.phrase])
+    for each, (saved_glosses, flag) in _for_each_verb(runner, verbs, generate, "Writing glosses"):
+        result = VerbGlosses([Gloss(text, example) for text, example in saved_glosses], flag)
+        rows += _rows(each, result, margins[each.phrase])
     if not rows:
         raise StimgenError("The model finished no gloss. Try another --prompt or --model.")
-
     table = pd.DataFrame(rows).fillna("")
-    manifest = {
-        "command": "glosses",
-        "seed": seed,
-        "options": {"verb": verb, "past": past, **settings, "threads": loaded.threads},
-        "model": file.record(),
-        "embedder": embedder_record(),
-        "inputs": described,
-        "prompt_text": instruction.text,
+    options = {"verb": verb, "past": past, **settings}
+    return runner.deliver(table, "glosses", options, seed=seed, prompt_text=instruction.text)
+
+
+def _monosemy_margins(runner: Runner, verbs: list[Sense], classifier: Classifier) -> dict[str, float]:
+    """The classifier's margin for each verb's phrase. It is above 0 for a verb with one sense."""
+    reader = (
+        VerbSignalReader(runner.model, runner.embedder, classifier.questions)
+        if classifier.questions
+        else None
+    )
+
+    def classify(batch: Sequence[Sense]) -> list[float]:
+        signals = reader.read(batch) if reader else [word_signals(verb) for verb in batch]
+        return [float(margin) for margin in classifier.margins(signals)]
+
+    return {
+        verb.phrase: margin for verb, margin in _for_each_verb(runner, verbs, classify, "Counting senses")
     }
-    return target.deliver(table, manifest)
+
+
+def _for_each_verb(
+    runner: Runner, verbs: list[Sense], work: Callable[[Sequence[Sense]], list[Any]], label: str
+) -> Iterator[tuple[Sense, Any]]:
+    """Each verb with its result. The label is part of the resume key, so rewording it loses saved work."""
+
+    def key(batch: Sequence[Sense]) -> object:
+        return [label, [{name: verb.forms()[name] for name in FORMS} for verb in batch]]
+
+    for batch, results in runner.batches(in_batches(verbs, VERBS_AT_ONCE), work, key=key, label=label):
+        yield from zip(batch, results, strict=True)
 
 
 def gloss_prompt(name_or_file: PathLike) -> Prompt:
@@ -126,10 +132,18 @@ def distinct_verbs(rows: list[Sense]) -> list[Sense]:
     ]
 
 
-def _rows(verb: Sense, glossed: Glossed, margin: float) -> Iterator[Row]:
-    if glossed.flag:
-        log.warning("'%s' got no sound gloss (%s). Write one yourself.", verb.phrase, glossed.flag)
-    for entry in glossed.entries:
-        own = (verb.phrase, gloss_id(verb.phrase, entry.gloss), *entry, round(margin, 2), glossed.flag)
-        forms = {name: form for name, form in verb.own_forms().items() if name != "particle"}
-        yield dict(zip(COLUMNS, own, strict=True)) | forms | verb.columns
+def _rows(verb: Sense, result: VerbGlosses, margin: float) -> Iterator[Row]:
+    if result.flag:
+        log.warning("'%s' got no sound gloss (%s). Write one yourself.", verb.phrase, result.flag)
+    given_forms = {name: form for name, form in verb.own_forms().items() if name != "particle"}
+    for gloss in result.glosses:
+        yield {
+            "verb": verb.phrase,
+            "sense": gloss_id(verb.phrase, gloss.text),
+            "gloss": gloss.text,
+            "example": gloss.example,
+            "monosemy": round(margin, 2),
+            "gloss_flags": result.flag,
+            **given_forms,
+            **verb.columns,
+        }

@@ -35,19 +35,24 @@ class Phrases(NamedTuple):
     entropy: float  # Of its objects.
 
     def varied(self, count: int) -> list[str]:
-        """Each next phrase is the one that best stands for those that are not yet stood for."""
-        likeness = np.einsum("avd,bvd->ab", self.vectors, self.vectors) / self.vectors.shape[1]
-        weights, covered = np.exp(LIKELIHOOD_WEIGHT * self.logprobs), np.zeros(len(self.texts))
+        """Up to `count` phrases, chosen greedily so that every likely phrase resembles a chosen one."""
+        views = self.vectors.shape[1]
+        likeness = np.einsum("avd,bvd->ab", self.vectors, self.vectors) / views
+        weights = np.exp(LIKELIHOOD_WEIGHT * self.logprobs)
+        likeness_to_chosen = np.zeros(len(self.texts))
         chosen = []
         for _ in range(count):
-            chosen.append(int((np.maximum(likeness, covered) @ weights).argmax()))
-            covered = np.maximum(covered, likeness[chosen[-1]])
-        return [self.texts[at] for at in dict.fromkeys(chosen)]
+            coverage = np.maximum(likeness, likeness_to_chosen) @ weights
+            best = int(coverage.argmax())
+            chosen.append(best)
+            likeness_to_chosen = np.maximum(likeness_to_chosen, likeness[best])
+        return [self.texts[index] for index in dict.fromkeys(chosen)]
 
 
 class PhraseFinder:
     def __init__(self, model: LanguageModel, embedder: Embedder) -> None:
-        self._model, self._embedder = model, embedder
+        self._model = model
+        self._embedder = embedder
         self._prompt = model.prompt_tokens(PROMPT)
         self.stem = self._prompt[:-1]
         self._determiners = [model.tokenize(f" {word}") for word in DETERMINERS]
@@ -63,23 +68,37 @@ class PhraseFinder:
             queries.append(Query(self._prompt, path, [tokens[0] for tokens in self._determiners]))
             queries += [Query(self._prompt, path + each, self._noun_tokens) for each in self._determiners]
         answers = (answer.logprobs.astype(float) for answer in self._model.next_logprobs(queries))
-        return [
-            self._phrases(verb, next(answers), np.array([next(answers) for _ in DETERMINERS]))
-            for verb in verbs
-        ]
+        found = []
+        for verb in verbs:  # The answers come in the order of the queries.
+            determiner_logprobs = next(answers)
+            noun_logprobs = np.array([next(answers) for _ in DETERMINERS])
+            found.append(self._phrases(verb, determiner_logprobs, noun_logprobs))
+        return found
 
-    def _phrases(self, verb: Sense, of_determiners: np.ndarray, of_nouns: np.ndarray) -> Phrases:
-        joint = of_determiners[:, None] + of_nouns
+    def _phrases(self, verb: Sense, determiner_logprobs: np.ndarray, noun_logprobs: np.ndarray) -> Phrases:
+        """`noun_logprobs` has a row for each determiner and a column for each noun."""
+        joint = determiner_logprobs[:, None] + noun_logprobs
         logprobs = logsumexp(joint, axis=0) - logsumexp(joint)
+        objects = self._likeliest_objects(verb, logprobs)
+        texts = []
+        for index in objects:
+            determiner = DETERMINERS[joint[:, index].argmax()]
+            texts.append(f"{verb.phrase} {determiner} {self._nouns[index].text}")
+        return Phrases(
+            texts=texts,
+            logprobs=logprobs[objects],
+            vectors=self._embedder.embed([WordInText(f"to {text}", len("to ")) for text in texts]),
+            determiner_logprob=float(logsumexp(determiner_logprobs)),
+            entropy=float(-np.exp(logprobs) @ logprobs),
+        )
+
+    def _likeliest_objects(self, verb: Sense, logprobs: np.ndarray) -> list[int]:
+        """Indices of nouns, one for each lemma. Vague nouns and the verb's own noun show no sense."""
         by_lemma: dict[str, int] = {}
-        for at in np.argsort(-logprobs, kind="stable"):
-            noun = self._nouns[at]
+        for index in np.argsort(-logprobs, kind="stable"):
+            noun = self._nouns[index]
             if noun.lemma not in VAGUE_LEMMAS and not share_stem(noun.text, verb.verb):
-                by_lemma.setdefault(noun.lemma, at)
+                by_lemma.setdefault(noun.lemma, index)
             if len(by_lemma) == OBJECTS:
                 break
-        best = list(by_lemma.values())
-        texts = [f"{verb.phrase} {DETERMINERS[joint[:, at].argmax()]} {self._nouns[at].text}" for at in best]
-        vectors = self._embedder.embed([WordInText(f"to {text}", len("to ")) for text in texts])
-        entropy = float(-np.exp(logprobs) @ logprobs)
-        return Phrases(texts, logprobs[best], vectors, float(logsumexp(of_determiners)), entropy)
+        return list(by_lemma.values())

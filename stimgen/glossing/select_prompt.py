@@ -5,24 +5,20 @@ import re
 from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from stimgen.defaults import DEFAULT_MODEL, SELECTION_TEMPERATURES
 from stimgen.errors import StimgenError, check_range
-from stimgen.glossing.gloss_writer import VERBS_AT_ONCE, GlossWriter
+from stimgen.glossing.gloss_generator import VERBS_AT_ONCE, GlossGenerator
 from stimgen.glossing.glosses import NAMES_VERB, gloss_prompt
-from stimgen.glossing.reference import bare_verbs, drawn_verbs
+from stimgen.glossing.propbank_counts import bare_verbs, drawn_verbs
 from stimgen.lexicon.propbank import load_propbank
-from stimgen.models.embedding import load_embedder
-from stimgen.models.loading import check_hardware, load_model
 from stimgen.models.prompt import Prompt
-from stimgen.models.store import find_model
-from stimgen.progress import track
-from stimgen.resources import PathLike, digest, write_text
-from stimgen.tables.checkpoint import Checkpoint
-from stimgen.tables.writing import check_output
+from stimgen.resources import PathLike, write_text
+from stimgen.runner import Runner, in_batches
 
 log = logging.getLogger(__name__)
 
@@ -30,6 +26,12 @@ MOST_OPTIONAL_PARTS = 8
 RESAMPLES = 10_000
 LEAST_ZIPF = 2.5  # Of the past tense. Rarer verbs make no stimuli.
 _OPTIONAL = re.compile(r"(?i)\s*\[optional\]\s*")
+
+
+class _Trial(NamedTuple):
+    parts: str  # The combination's name.
+    prompt: Prompt
+    temperature: float
 
 
 def select_prompt(
@@ -51,67 +53,83 @@ def select_prompt(
     check_range("the number of temperatures", len(temperatures), 1, 20)
     for temperature in temperatures:
         check_range("temperature", temperature, 0, 100)
-    check_hardware(threads, gpu_layers)
+    runner = Runner(model, threads=threads, gpu_layers=gpu_layers, output=output, suffixes=(".txt",))
     source = gloss_prompt(parts)
     prompts = combinations_of(source)
-    check_output(target := Path(output).expanduser(), [source.path], suffixes=(".txt",))
-    gold = drawn_verbs(load_propbank(), count, polysemous=True, seed=seed, least_zipf=LEAST_ZIPF)
-    file = find_model(model)
-    checkpoint = Checkpoint(target, [file.sha256, seed, gpu_layers])
-    loaded, embedder = load_model(file, threads=threads, gpu_layers=gpu_layers), load_embedder(threads)
+    runner.protect(source.path)
+    in_propbank = drawn_verbs(load_propbank(), count, polysemous=True, seed=seed, least_zipf=LEAST_ZIPF)
+    runner.resume((runner.model_file.sha256, seed, runner.gpu_layers))
 
-    trials = list(product(prompts, sorted(set(temperatures))))
-    batches = [list(gold)[start : start + VERBS_AT_ONCE] for start in range(0, count, VERBS_AT_ONCE)]
-    counts: list[int] = []
-    for (name, temperature), batch in track(list(product(trials, batches)), "Trying prompts", "batch"):
-        if (part := digest([prompts[name].text, temperature, batch])) not in checkpoint.parts:
-            writer = GlossWriter(loaded, embedder, prompts[name], temperature, seed)
-            written = writer.write(bare_verbs(batch), [False] * len(batch))
-            checkpoint.save(part, [0 if each.flag else len(each.entries) for each in written])
-        counts += checkpoint.parts[part]
-
-    table = pd.DataFrame(
-        [(name, len(prompts[name].text), temperature) for name, temperature in trials],
-        columns=["parts", "characters", "temperature"],
+    trials = [
+        _Trial(name, prompt, temperature)
+        for name, prompt in prompts.items()
+        for temperature in sorted(set(temperatures))
+    ]
+    generated = _sense_counts(runner, trials, list(in_propbank), seed)
+    errors = np.abs(generated - list(in_propbank.values()))
+    described = pd.DataFrame(
+        {"parts": trial.parts, "characters": len(trial.prompt.text), "temperature": trial.temperature}
+        for trial in trials
     )
-    table = ranked(table, np.abs(np.reshape(counts, (len(trials), count)) - [*gold.values()]), seed)
-    write_text(target, prompts[table["parts"][0]].text + "\n")
-    checkpoint.remove()
-    log.info("Use the winner with --prompt %s --temperature %g.", output, table["temperature"][0])
+    table = rank_trials(described, errors, seed)
+    winner = table.iloc[0]
+    write_text(Path(output).expanduser(), prompts[winner["parts"]].text + "\n")
+    runner.finish()
+    log.info("Use the winner with --prompt %s --temperature %g.", output, winner["temperature"])
     return table
 
 
+def _sense_counts(runner: Runner, trials: list[_Trial], verbs: list[str], seed: int) -> np.ndarray:
+    """How many sound glosses the model writes, with a row for each trial and a column for each verb."""
+
+    def count_senses(step: tuple[_Trial, Sequence[str]]) -> list[int]:
+        trial, batch = step
+        generator = GlossGenerator(runner.model, runner.embedder, trial.prompt, trial.temperature, seed)
+        results = generator.generate(bare_verbs(batch), monosemous=[False] * len(batch))
+        return [0 if result.flag else len(result.glosses) for result in results]
+
+    def key(step: tuple[_Trial, Sequence[str]]) -> object:
+        trial, batch = step
+        return [trial.prompt.text, trial.temperature, batch]
+
+    steps = list(product(trials, in_batches(verbs, VERBS_AT_ONCE)))
+    done = runner.batches(steps, count_senses, key=key, label="Trying prompts")
+    return np.concatenate([counts for _, counts in done]).reshape(len(trials), len(verbs))
+
+
 def combinations_of(source: Prompt) -> dict[str, Prompt]:
-    """Named by the numbers of their optional parts, which are the paragraphs that begin with [optional]."""
+    """The prompt with each choice of its [optional] paragraphs, under a name such as "base + 1 + 3"."""
     paragraphs = re.split(r"\n\s*\n", source.text)
-    optional = [at for at, text in enumerate(paragraphs) if _OPTIONAL.match(text)]
+    optional = [index for index, text in enumerate(paragraphs) if _OPTIONAL.match(text)]
+    required = [text for text in paragraphs if not _OPTIONAL.match(text)]
     if len(optional) > MOST_OPTIONAL_PARTS:
         raise StimgenError(f"{source.path} may have {MOST_OPTIONAL_PARTS} optional parts at most.")
-    if not any(NAMES_VERB.search(text) for at, text in enumerate(paragraphs) if at not in optional):
+    if not any(NAMES_VERB.search(text) for text in required):
         raise StimgenError(f"{source.path} needs {{phrase}} or {{verb}} in a paragraph that is not optional.")
+    unmarked = [_OPTIONAL.sub("", text, count=1) for text in paragraphs]
     prompts = {}
     for choice in product((False, True), repeat=len(optional)):
-        taken = dict(zip(optional, choice, strict=True))
-        texts = [
-            _OPTIONAL.sub("", text, count=1) for at, text in enumerate(paragraphs) if taken.get(at, True)
-        ]
-        name = " + ".join(["base", *(str(number) for number, on in enumerate(choice, 1) if on)])
-        prompts[name] = Prompt(source.path, "\n\n".join(texts))
+        left_out = {index for index, is_used in zip(optional, choice, strict=True) if not is_used}
+        texts = [text for index, text in enumerate(unmarked) if index not in left_out]
+        numbers = [str(number) for number, is_used in enumerate(choice, 1) if is_used]
+        prompts[" + ".join(["base", *numbers])] = Prompt(source.path, "\n\n".join(texts))
     return prompts
 
 
-def ranked(trials: pd.DataFrame, errors: np.ndarray, seed: int) -> pd.DataFrame:
-    """`errors` has a row for each trial and a column for each verb.
+def rank_trials(trials: pd.DataFrame, errors: np.ndarray, seed: int) -> pd.DataFrame:
+    """The trials, winner first. `errors` has a row for each trial and a column for each verb.
 
     A trial is tied for best if the 95% interval of its difference from the best, over resampled verbs,
-    reaches 0. Of those, the shortest prompt wins, and then the coolest.
+    reaches 0. Among the tied trials, the shortest prompt wins, and then the lowest temperature.
     """
-    differences = errors - errors[errors.mean(axis=1).argmin()]
-    verbs = errors.shape[1]
-    resamples = np.random.default_rng(abs(seed)).multinomial(verbs, np.full(verbs, 1 / verbs), RESAMPLES)
-    low, high = np.percentile(differences @ resamples.T / verbs, [2.5, 97.5], axis=1)
+    mean_errors = errors.mean(axis=1)
+    differences = errors - errors[mean_errors.argmin()]
+    verb_count = errors.shape[1]
+    randomness = np.random.default_rng(abs(seed))
+    times_drawn = randomness.multinomial(verb_count, np.full(verb_count, 1 / verb_count), RESAMPLES)
+    low, high = np.percentile(differences @ times_drawn.T / verb_count, [2.5, 97.5], axis=1)
     table = trials.assign(
-        error=errors.mean(axis=1), difference=differences.mean(axis=1), low=low, high=high, tied=low <= 0
+        error=mean_errors, difference=differences.mean(axis=1), low=low, high=high, tied=low <= 0
     )
     order = ["tied", "characters", "temperature", "error"]
     return table.sort_values(order, ascending=[False, True, True, True], ignore_index=True).round(3)

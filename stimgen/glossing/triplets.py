@@ -6,7 +6,6 @@ from functools import cache
 from itertools import combinations, product
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from stimgen.english.words import share_stem, zipf
@@ -16,24 +15,23 @@ from stimgen.lexicon.inventory import Inventory
 from stimgen.lexicon.propbank import load_propbank
 from stimgen.lexicon.sense import Sense
 from stimgen.lexicon.verbnet import load_verbnet
-from stimgen.models.embedding import embedder_record, load_embedder
-from stimgen.models.loading import check_hardware
 from stimgen.models.protocol import Embedder, WordInText
 from stimgen.progress import track
 from stimgen.resources import PathLike
-from stimgen.tables.output import Output
+from stimgen.runner import Runner
 
 log = logging.getLogger(__name__)
 
 SENSE_COUNTS = {"polysemous": range(3, 6), "monosemous": range(1, 2), "calibration": range(1, 3)}
-MOST_OF_A_TYPE = 16  # In a class: the most frequent.
-FREQUENCY_WEIGHT = 0.08  # In closeness, for a Zipf unit of the rarest verb.
+MOST_OF_A_TYPE = 16  # Only a class's most frequent verbs of each type are compared.
+FREQUENCY_WEIGHT = 0.08  # How much closeness one Zipf unit of a triplet's rarest verb is worth.
+_WHOLE_TEXT = -1  # The last of the embedder's views.
 
 
 class Member(NamedTuple):
     verb: str
     senses: list[Sense]  # All that are transitive.
-    in_class: list[Sense]
+    in_class: list[Sense]  # Those that are linked to the VerbNet class.
     frequency: float
 
 
@@ -58,22 +56,22 @@ def verbs(
     """The best `n` triplets that share no verb, as a verb set with a row for each transitive sense."""
     check_range("n", n, 1, 10_000, whole=True)
     check_range("min_frequency", min_frequency, 0, 8)
-    check_hardware(threads, gpu_layers=None)
-    target = Output(output)
-    verbnet, propbank, inventory = load_verbnet(), load_propbank(), Inventory()
-    asked = ",".join([classes] if isinstance(classes, str) else classes).lower().replace(",", " ").split()
-    embedder, senses_of = (
-        load_embedder(threads),
-        cache(lambda verb: transitive_senses(inventory.at_hand(verb))),
-    )
+    runner = Runner(threads=threads, output=output)
+    verbnet = load_verbnet()
+    propbank = load_propbank()
+    inventory = Inventory()
+    typed = classes if isinstance(classes, str) else ",".join(classes)
+    asked = typed.lower().replace(",", " ").split()
+
+    @cache
+    def senses_of(verb: str) -> list[Sense]:
+        return transitive_senses(inventory.at_hand(verb))
+
     found: list[Triplet] = []
     for name in track(_classes(asked, list(verbnet.transitive_members)), "Comparing verbs", "class"):
-        members = [
-            member
-            for verb in verbnet.transitive_members[name]
-            if (member := _member(verb, senses_of(verb), name)) and member.frequency >= min_frequency
-        ]
-        found += _triplets(name, members, embedder)
+        members = [_member(verb, senses_of(verb), name) for verb in verbnet.transitive_members[name]]
+        frequent = [member for member in members if member and member.frequency >= min_frequency]
+        found += _triplets(name, frequent, runner.embedder)
     chosen = _disjoint(found)[:n]
     if not chosen:
         raise StimgenError(
@@ -83,43 +81,39 @@ def verbs(
     if len(chosen) < n:
         log.info("Only %d of %d triplets meet the criteria without sharing a verb.", len(chosen), n)
     table = pd.DataFrame(row for triplet in chosen for row in _rows(triplet))
-    manifest = {
-        "command": "verbs",
-        "options": {"classes": asked, "n": n, "min_frequency": min_frequency},
-        "embedder": embedder_record(),
-        "propbank": str(propbank.source),
-        "verbnet": str(verbnet.source),
-    }
-    return target.deliver(table, manifest)
+    options = {"classes": asked, "n": n, "min_frequency": min_frequency}
+    return runner.deliver(table, "verbs", options, propbank=str(propbank.source), verbnet=str(verbnet.source))
+
+
+def _names_class(text: str, verb_class: str) -> bool:
+    """Whether `text` is hit-18.1, hit, 18.1, the section 18, or a subclass such as hit-18.1-1."""
+    word, _, number = verb_class.partition("-")
+    is_section = f"{number}.".startswith(f"{text}.")
+    return text == word or is_section or _is_within(text, verb_class) or _is_within(text, number)
+
+
+def _is_within(subclass: str, verb_class: str) -> bool:
+    return subclass == verb_class or subclass.startswith(f"{verb_class}-")
 
 
 def _classes(asked: list[str], known: list[str]) -> list[str]:
-    """As in hit-18.1, hit, 18.1, or 18 for all of that section. A subclass means its class."""
-
-    def means(text: str, name: str) -> bool:
-        word, _, number = name.partition("-")
-        return (
-            text == word
-            or f"{number}.".startswith(f"{text}.")
-            or f"{text}-".startswith((f"{name}-", f"{number}-"))
-        )
-
+    """The classes that the user asked for, or all if they named none."""
     for text in asked:
-        if not any(means(text, name) for name in known):
+        if not any(_names_class(text, name) for name in known):
             near = did_you_mean(text, [*known, *(name.partition("-")[0] for name in known)])
             raise StimgenError(f"VerbNet has no class '{text}'.{near}")
-    return [name for name in known if not asked or any(means(text, name) for text in asked)]
+    return [name for name in known if not asked or any(_names_class(text, name) for text in asked)]
 
 
 def _member(verb: str, senses: list[Sense], verb_class: str) -> Member | None:
     """None unless a transitive sense is in the class. A verb's only sense needs no link to show that."""
-    linked = [
-        sense for sense in senses if any(f"{each}-".startswith(f"{verb_class}-") for each in sense.classes)
-    ]
+    linked = [sense for sense in senses if any(_is_within(name, verb_class) for name in sense.classes)]
     if not linked and len(senses) == 1 and not senses[0].classes:
         linked = senses
+    if not linked:
+        return None
     # The past tense is what stimuli use, and unlike the base it is seldom a noun too.
-    return Member(verb, senses, linked, zipf(linked[0].forms()["past"])) if linked else None
+    return Member(verb, senses, linked, frequency=zipf(linked[0].forms()["past"]))
 
 
 def _triplets(verb_class: str, members: list[Member], embedder: Embedder) -> Iterator[Triplet]:
@@ -130,30 +124,35 @@ def _triplets(verb_class: str, members: list[Member], embedder: Embedder) -> Ite
     ]
     if not all(types):
         return
-    texts = {
+    glosses = {
         member.verb: [WordInText(f"to {sense.verb}: {sense.gloss}") for sense in member.in_class]
         for of_type in types
         for member in of_type
     }
-    embedder.embed([text for own in texts.values() for text in own])  # In full batches.
-    vectors = {verb: embedder.embed(own)[:, -1] for verb, own in texts.items()}
+    embedder.embed([text for texts in glosses.values() for text in texts])  # Fills its cache in full batches.
+    vectors = {verb: embedder.embed(texts)[:, _WHOLE_TEXT] for verb, texts in glosses.items()}
 
     @cache
-    def closeness(one: str, other: str) -> float:
-        return -np.inf if share_stem(one, other) else float((vectors[one] @ vectors[other].T).max())
+    def closeness(one: str, other: str) -> float | None:
+        """The cosine of two verbs' closest senses. None if they share a stem, which rules out a triplet."""
+        return None if share_stem(one, other) else float((vectors[one] @ vectors[other].T).max())
 
     for trio in product(*types):
         pairs = [closeness(one.verb, other.verb) for one, other in combinations(trio, 2)]
-        if min(pairs) > -np.inf:
-            yield Triplet(verb_class, trio, sum(pairs) / len(pairs))
+        cosines = [cosine for cosine in pairs if cosine is not None]
+        if len(cosines) == len(pairs):
+            yield Triplet(verb_class, trio, sum(cosines) / len(cosines))
 
 
 def _disjoint(triplets: list[Triplet]) -> list[Triplet]:
-    chosen, used = [], set[str]()
+    """Best first, less each that shares a verb with a better one."""
+    chosen = []
+    used: set[str] = set()
     for triplet in sorted(triplets, key=lambda each: -each.merit):
-        if used.isdisjoint(own := {member.verb for member in triplet.members}):
+        its_verbs = {member.verb for member in triplet.members}
+        if used.isdisjoint(its_verbs):
             chosen.append(triplet)
-            used |= own
+            used |= its_verbs
     return chosen
 
 

@@ -30,9 +30,15 @@ def signal_names(questions: int) -> list[str]:
 def word_signals(verb: Sense) -> dict[str, float]:
     """Short and frequent verbs have more senses."""
     forms = verb.forms()
-    syllables = len(re.findall("[aeiouy]+", re.sub(r"(?<=[^l])e\b", "", verb.verb))) or 1
-    values = (*(zipf(forms[name]) for name in ("base", "past", "gerund")), len(verb.verb), syllables)
-    return dict(zip(WORD_SIGNALS, values, strict=True))
+    without_silent_e = re.sub(r"(?<=[^l])e\b", "", verb.verb)
+    syllables = len(re.findall("[aeiouy]+", without_silent_e)) or 1
+    return {
+        "base_zipf": zipf(forms["base"]),
+        "past_zipf": zipf(forms["past"]),
+        "gerund_zipf": zipf(forms["gerund"]),
+        "letters": len(verb.verb),
+        "syllables": syllables,
+    }
 
 
 def questions_in(prompt: Prompt) -> list[Prompt]:
@@ -44,14 +50,14 @@ def questions_in(prompt: Prompt) -> list[Prompt]:
     return questions
 
 
-class VerbReader:
+class VerbSignalReader:
     def __init__(self, model: LanguageModel, embedder: Embedder, questions: Sequence[Prompt]) -> None:
-        self._model, self._questions, self._finder = model, questions, PhraseFinder(model, embedder)
+        self._model = model
+        self._questions = questions
+        self._finder = PhraseFinder(model, embedder)
         self._stems = [self._finder.stem, *(chat_stem(model, question) for question in questions)]
-        pieces = [piece.strip().lower() for piece in model.vocabulary.pieces]
-        self._yes, self._no = (
-            [at for at, piece in enumerate(pieces) if piece == word] for word in (b"yes", b"no")
-        )
+        self._yes = _spellings(b"yes", model)
+        self._no = _spellings(b"no", model)
         if not self._yes or not self._no:
             raise StimgenError("This model has no token for 'yes' or for 'no', so it can't answer questions.")
 
@@ -67,16 +73,27 @@ class VerbReader:
             for verb in verbs
             for question in self._questions
         ]
-        odds = [
-            float(logsumexp(answer.logprobs[: len(self._yes)]) - logsumexp(answer.logprobs[len(self._yes) :]))
-            for answer in self._model.next_logprobs(queries)
-        ]
-        rows = np.reshape(odds, (len(verbs), -1)).tolist()
-        return [dict(zip(question_signals(len(row)), row, strict=True)) for row in rows]
+        odds = []
+        for answer in self._model.next_logprobs(queries):
+            yes, no = np.split(answer.logprobs, [len(self._yes)])
+            odds.append(float(logsumexp(yes) - logsumexp(no)))
+        names = question_signals(len(self._questions))
+        return [dict(zip(names, row, strict=True)) for row in np.reshape(odds, (len(verbs), -1)).tolist()]
+
+
+def _spellings(word: bytes, model: LanguageModel) -> list[int]:
+    """The tokens that spell the word, in any letter case and with any spaces."""
+    return [token for token, piece in enumerate(model.vocabulary.pieces) if piece.strip().lower() == word]
 
 
 def _object_signals(phrases: Phrases) -> dict[str, float]:
     """How much the objects that the model proposes differ, and how much the verb changes with them."""
-    middle, last, whole = 1 - np.linalg.norm(phrases.vectors.mean(axis=0), axis=1)
-    values = (phrases.entropy, whole, middle, last, phrases.determiner_logprob)
-    return dict(zip(OBJECT_SIGNALS, map(float, values), strict=True))
+    # The mean of unit vectors is shorter the more they differ.
+    in_middle_layer, in_last_layer, of_whole_phrase = 1 - np.linalg.norm(phrases.vectors.mean(axis=0), axis=1)
+    return {
+        "object_entropy": phrases.entropy,
+        "object_spread": float(of_whole_phrase),
+        "middle_spread": float(in_middle_layer),
+        "last_spread": float(in_last_layer),
+        "determiner_logprob": phrases.determiner_logprob,
+    }

@@ -9,7 +9,7 @@ import pandas as pd
 from stimgen.defaults import PARTS_OF_SPEECH
 from stimgen.english.inflection import forms_of_any_word
 from stimgen.errors import StimgenError
-from stimgen.examples.entries import MAX_DEFINITION_LENGTH, Example, clean_pos, find_word, one_line
+from stimgen.examples.entries import MAX_DEFINITION_LENGTH, DictionaryExample, clean_pos, find_word, one_line
 from stimgen.resources import PathLike
 from stimgen.tables.reading import table_from
 
@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 EXAMPLE_COLUMNS = ("example", "examples", "sentence")
 
 
-def read_dictionary(source: PathLike | pd.DataFrame) -> tuple[list[Example], Path | None]:
+def read_dictionary(source: PathLike | pd.DataFrame) -> tuple[list[DictionaryExample], Path | None]:
     known = ["word", "lemma", "pos", *EXAMPLE_COLUMNS]
     table, name, path = table_from(source, required="definition", known=known)
     columns = [column for column in EXAMPLE_COLUMNS if column in table]
@@ -26,21 +26,17 @@ def read_dictionary(source: PathLike | pd.DataFrame) -> tuple[list[Example], Pat
         raise StimgenError(f"{name} needs the columns word, pos, definition and example.")
     examples, incomplete = [], 0
     for row in table.to_dict("records"):
-        word, pos, definition = (
-            one_line(row.get("word", "")),
-            clean_pos(row["pos"]),
-            one_line(row["definition"]),
-        )
+        word = one_line(row.get("word", ""))
+        pos = clean_pos(row["pos"])
+        definition = one_line(row["definition"])
         lemma = one_line(row.get("lemma", "")) or word
         if not (lemma and pos and 0 < len(definition) <= MAX_DEFINITION_LENGTH):
             incomplete += 1
             continue
-        for sentence in [
-            one_line(each) for column in columns if row[column] for each in _listed(row[column], name)
-        ]:
-            examples.append(
-                Example(lemma.lower(), form_in(sentence, word or lemma, pos), pos, definition, sentence)
-            )
+        listed = [text for column in columns if row[column] for text in _listed(row[column], name)]
+        for sentence in map(one_line, listed):
+            form = form_in(sentence, word or lemma, pos)
+            examples.append(DictionaryExample(lemma.lower(), form, pos, definition, sentence))
     if incomplete:
         log.warning(
             "%s: skipped %d rows that lack a word, a pos or a definition of up to %d characters.",
@@ -61,6 +57,7 @@ def form_in(sentence: str, word: str, pos: str) -> str:
 
 
 def _listed(cell: str, name: str) -> list[str]:
+    """A cell holds one example, or a JSON list of them."""
     try:
         listed = json.loads(cell) if cell.startswith("[") else [cell]
     except (ValueError, RecursionError):

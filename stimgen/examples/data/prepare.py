@@ -2,55 +2,29 @@
 
 import json
 import logging
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
 from stimgen.defaults import BART, LENGTHS
 from stimgen.errors import StimgenError, check_range
-from stimgen.examples.complexity import SCALE_FILE, Scale
+from stimgen.examples.complexity import ComplexityScale
+from stimgen.examples.data.dataset import DATA_FORMAT, FILES, RECORD, Senses, by_sense
 from stimgen.examples.data.dictionary import read_dictionary
 from stimgen.examples.data.wordnet import wordnet_examples
-from stimgen.examples.entries import Example, find_word
+from stimgen.examples.entries import DictionaryExample, find_word
+from stimgen.examples.folders import check_own_folder
 from stimgen.examples.training.pretrained import find_pretrained, token_counter
 from stimgen.progress import track
 from stimgen.resources import PathLike, atomic, digest, file_sha256, write_json
 from stimgen.tables.manifest import describe_files
-from stimgen.tables.writing import check_output
 from stimgen.version import __version__
 
 log = logging.getLogger(__name__)
 
-DATA_FORMAT = 1
-RECORD = "data.json"  # Written last, with the hashes of the rest.
-SPLITS = ("train", "validation", "test")
-FILES = (*(f"{split}.jsonl" for split in SPLITS), SCALE_FILE)
 WORD_LETTERS = range(2, 21)
-
-Senses = dict[tuple[str, str, str], list[Example]]
-
-
-@dataclass(frozen=True)
-class Dataset:
-    train: list[Example]
-    validation: list[Example]
-    test: list[Example]
-    scale: Scale
-    record: dict[str, Any]
-
-    @property
-    def id(self) -> str:
-        return digest(self.record["files"])
-
-    def test_senses(self) -> list[list[Example]]:
-        """Synonyms share a definition, so a test sense counts only if training never had its definition."""
-        seen = {each.definition for each in self.train}
-        senses = list(by_sense(self.test).values())
-        return [own for own in senses if own[0].definition not in seen]
 
 
 def examples_prepare(
@@ -77,7 +51,7 @@ def examples_prepare(
     senses = filtered(measured)
     log.info("The filters keep %d of %d examples.", sum(map(len, senses.values())), len(measured))
     splits = split_senses(senses, held_out, seed)
-    scale = Scale.fitted([each.sentence for each in splits["train"]])
+    scale = ComplexityScale.fitted([each.sentence for each in splits["train"]])
 
     # An old record stays until the end: its hashes then tell that the folder is half rewritten.
     if not (folder / RECORD).exists():
@@ -88,9 +62,8 @@ def examples_prepare(
     for split, rows in splits.items():
         with atomic(folder / f"{split}.jsonl") as temporary, temporary.open("w", encoding="utf-8") as file:
             for each in rows:
-                print(
-                    json.dumps(each._replace(complexity=scale.complexity(each.sentence))._asdict()), file=file
-                )
+                labelled = each._replace(complexity=scale.complexity(each.sentence))
+                print(json.dumps(labelled._asdict()), file=file)
     sizes = pd.DataFrame([{"split": split, **_sizes(rows)} for split, rows in splits.items()])
     record = {
         "format_version": DATA_FORMAT,
@@ -105,57 +78,8 @@ def examples_prepare(
     return sizes
 
 
-def load_dataset(data: PathLike) -> Dataset:
-    folder = Path(data).expanduser()
-    record = read_record(folder / RECORD, DATA_FORMAT, "stimgen examples prepare")
-    for name in FILES:
-        if not (folder / name).exists() or file_sha256(folder / name) != record.get("files", {}).get(name):
-            raise StimgenError(
-                f"{folder / name} is missing or was changed. Run `stimgen examples prepare` again."
-            )
-    train, validation, test = (
-        [Example(**json.loads(line)) for line in (folder / f"{split}.jsonl").read_bytes().splitlines()]
-        for split in SPLITS
-    )
-    return Dataset(train, validation, test, Scale.load(folder), record)
-
-
-def read_record(path: Path, format_version: int, command: str) -> dict[str, Any]:
-    try:
-        record: dict[str, Any] = json.loads(path.read_bytes())
-        newer = record["format_version"] > format_version
-    except (OSError, ValueError, KeyError, TypeError):
-        raise StimgenError(
-            f"{path.parent} has no sound {path.name}. `{command}` makes such a folder."
-        ) from None
-    if newer:
-        raise StimgenError(f"{path.parent} was made by a newer stimgen. Upgrade to use it.")
-    return record
-
-
-def check_own_folder(folder: Path, record: str, files: Iterable[str], inputs: Sequence[Path] = ()) -> None:
-    """Only a folder with our record may have its files replaced."""
-    if (folder / record).exists():
-        try:
-            json.loads((folder / record).read_bytes())["stimgen_version"]
-        except (ValueError, KeyError, TypeError):
-            raise StimgenError(
-                f"{folder} already has a {record}, from something else. Choose another folder."
-            ) from None
-    for name in files:
-        check_output(folder / name, inputs, suffixes=(Path(name).suffix,))
-        if (folder / name).exists() and not (folder / record).exists():
-            raise StimgenError(f"{folder} already has a {name}, from something else. Choose another folder.")
-
-
-def by_sense(examples: Iterable[Example]) -> Senses:
-    senses: Senses = defaultdict(list)
-    for each in examples:
-        senses[each.sense].append(each)
-    return dict(senses)
-
-
-def filtered(examples: Iterable[Example]) -> Senses:
+def filtered(examples: Iterable[DictionaryExample]) -> Senses:
+    """The senses with two or more examples that hold their word and are of a usable length."""
     sound = (
         each
         for each in dict.fromkeys(examples)
@@ -164,7 +88,7 @@ def filtered(examples: Iterable[Example]) -> Senses:
     return {sense: own for sense, own in by_sense(sound).items() if len(own) >= 2}
 
 
-def split_senses(senses: Senses, held_out: float, seed: int) -> dict[str, list[Example]]:
+def split_senses(senses: Senses, held_out: float, seed: int) -> dict[str, list[DictionaryExample]]:
     """No sense or sentence is shared with training. A held-out sense keeps only its commonest form."""
     sense_counts = Counter(lemma for lemma, _, _ in senses)
     order = sorted(senses, key=lambda sense: digest([seed, sense]))
@@ -172,7 +96,8 @@ def split_senses(senses: Senses, held_out: float, seed: int) -> dict[str, list[E
     size = min(max(1, round(held_out * len(senses))), len(polysemous) // 2)
     held = {"validation": polysemous[:size], "test": polysemous[size : 2 * size]}
     splits = {
-        name: [each for sense in own for each in _commonest_form(senses[sense])] for name, own in held.items()
+        name: [each for sense in its_senses for each in _commonest_form(senses[sense])]
+        for name, its_senses in held.items()
     }
     held_senses = set(polysemous[: 2 * size])
     held_sentences = {each.sentence for rows in splits.values() for each in rows}
@@ -192,12 +117,12 @@ def split_senses(senses: Senses, held_out: float, seed: int) -> dict[str, list[E
     return {"train": train, **splits}
 
 
-def _commonest_form(examples: list[Example]) -> list[Example]:
+def _commonest_form(examples: list[DictionaryExample]) -> list[DictionaryExample]:
     form = Counter(each.word for each in examples).most_common(1)[0][0]
     return [each for each in examples if each.word == form]
 
 
-def _sizes(rows: list[Example]) -> dict[str, float]:
+def _sizes(rows: list[DictionaryExample]) -> dict[str, float]:
     return {
         "lemmas": len({each.lemma for each in rows}),
         "senses": len({each.sense for each in rows}),

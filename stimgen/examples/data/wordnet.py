@@ -10,7 +10,7 @@ from typing import Any
 from stimgen.english.offensive import is_offensive
 from stimgen.errors import PYTHON_COMMAND, StimgenError
 from stimgen.examples.data.dictionary import form_in
-from stimgen.examples.entries import Example, clean_pos, find_word, one_line
+from stimgen.examples.entries import DictionaryExample, clean_pos, find_word, one_line
 from stimgen.progress import track
 
 # SemCor's sentences are twice as long as a dictionary's, and a long one costs more to learn from.
@@ -21,39 +21,51 @@ _CLAUSE_WORDS = frozenset(
 )
 
 
-def wordnet_examples(seed: int) -> list[Example]:
+def wordnet_examples(seed: int) -> list[DictionaryExample]:
     from nltk.corpus import semcor, wordnet
 
     try:
         with warnings.catch_warnings(action="ignore"):  # Of the multilingual data, which is not used.
             files, synsets = semcor.fileids(), list(wordnet.all_synsets())
-    except (LookupError, PermissionError) as error:
+    except PermissionError as error:
+        raise StimgenError(f"NLTK can't read its data ({error}).") from None
+    except LookupError:
         raise StimgenError(
-            f"NLTK can't read its data ({error})."
-            if isinstance(error, PermissionError)
-            else "WordNet or SemCor is missing. "
-            f"Run: {PYTHON_COMMAND} -m nltk.downloader wordnet omw-1.4 semcor"
+            f"WordNet or SemCor is missing. Run: {PYTHON_COMMAND} -m nltk.downloader wordnet omw-1.4 semcor"
         ) from None
-    senses = {
-        lemma.key().lower(): Example(
-            lemma.name().lower(), "", clean_pos(synset.pos()), _definition(synset), ""
+    senses = _senses_by_key(synsets)
+    from_wordnet: list[DictionaryExample] = []
+    for synset in track(synsets, "WordNet", "sense"):
+        from_wordnet += _examples_of(synset, senses)
+    randomness = random.Random(seed)
+    tagged = []
+    for file in track(files, "SemCor", "file"):
+        for of_sentence in _semcor_examples(semcor.xml(file), senses):
+            is_short = len(of_sentence[0].sentence.split()) <= LONG_WORDS
+            if is_short or randomness.random() < LONG_SHARE:
+                tagged.append(of_sentence)
+    examples = from_wordnet + _one_sense_each(tagged, Counter(example.sense for example in from_wordnet))
+    return [example for example in examples if not _has_offensive_word(example.sentence)]
+
+
+def _senses_by_key(synsets: list[Any]) -> dict[str, DictionaryExample]:
+    """Under WordNet's sense keys, which SemCor uses too. The word and the sentence are still empty."""
+    return {
+        lemma.key().lower(): DictionaryExample(
+            lemma=lemma.name(),
+            word="",
+            pos=clean_pos(synset.pos()),
+            definition=_definition(synset),
+            sentence="",
         )
         for synset in synsets
         for lemma in synset.lemmas()
         if lemma.name().isalpha() and lemma.name().islower()
     }
-    own = [example for synset in track(synsets, "WordNet", "sense") for example in _own(synset, senses)]
-    tagged = [each for file in track(files, "SemCor", "file") for each in _tagged(semcor.xml(file), senses)]
-    randomness = random.Random(seed)
-    tagged = [
-        each
-        for each in tagged
-        if len(each[0].sentence.split()) <= LONG_WORDS or randomness.random() < LONG_SHARE
-    ]
-    examples = own + _one_sense_each(tagged, Counter(example.sense for example in own))
-    return [
-        each for each in examples if not any(map(is_offensive, re.findall("[a-z]+", each.sentence.lower())))
-    ]
+
+
+def _has_offensive_word(sentence: str) -> bool:
+    return any(is_offensive(word) for word in re.findall("[a-z]+", sentence.lower()))
 
 
 def _definition(synset: Any) -> str:
@@ -61,7 +73,7 @@ def _definition(synset: Any) -> str:
     return re.sub(r"(?:; ;|; ?-|[,;:(] ?e\.g\.,? ?(?:;|$)).*", "", synset.definition()).strip(" ;:,")
 
 
-def _own(synset: Any, senses: dict[str, Example]) -> Iterator[Example]:
+def _examples_of(synset: Any, senses: dict[str, DictionaryExample]) -> Iterator[DictionaryExample]:
     lemmas = [senses[key] for lemma in synset.lemmas() if (key := lemma.key().lower()) in senses]
     for text in synset.examples():
         for sense in lemmas:
@@ -80,7 +92,9 @@ def _punctuated(text: str, pos: str) -> str:
     return text
 
 
-def _tagged(document: Any, senses: dict[str, Example]) -> Iterator[list[Example]]:
+def _semcor_examples(
+    document: Any, senses: dict[str, DictionaryExample]
+) -> Iterator[list[DictionaryExample]]:
     """For each sentence, an example for every word that has one WordNet sense."""
     for tokens in document.iter("s"):
         sentence = _joined([token.text or "" for token in tokens])
@@ -102,10 +116,12 @@ def _joined(tokens: list[str]) -> str:
     return re.sub(r"([?!])[.,]", r"\1", text)
 
 
-def _one_sense_each(tagged: list[list[Example]], own_counts: Counter[tuple[str, str, str]]) -> list[Example]:
+def _one_sense_each(
+    tagged: list[list[DictionaryExample]], wordnet_counts: Counter[tuple[str, str, str]]
+) -> list[DictionaryExample]:
     """A sentence goes to its rarest sense that can still get two examples. So no sentence is used twice."""
-    within_reach = own_counts + Counter(example.sense for each in tagged for example in each)
-    given = own_counts.copy()
+    within_reach = wordnet_counts + Counter(example.sense for each in tagged for example in each)
+    given = wordnet_counts.copy()
     chosen = []
     for examples in sorted(tagged, key=len):
         best = min(

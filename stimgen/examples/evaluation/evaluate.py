@@ -2,51 +2,34 @@
 
 import logging
 import os
-import random
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from stimgen.defaults import (
-    COMPLEXITIES,
     DEFAULT_MODEL,
     ENGINE_BEAMS,
     EXAMPLE_BEAMS,
-    EXAMPLE_COMPLEXITY,
-    EXAMPLE_LENGTH,
     EXAMPLE_REPEAT_PENALTY,
     EXAMPLE_STEERING,
-    default_threads,
 )
 from stimgen.errors import StimgenError, check_range
-from stimgen.examples.complexity import tokens_of
-from stimgen.examples.data.prepare import Dataset, load_dataset
-from stimgen.examples.entries import Example, Request, find_word
+from stimgen.examples.data.dataset import Dataset, load_dataset
 from stimgen.examples.evaluation.judge_accuracy import judge_accuracy
-from stimgen.examples.evaluation.metrics import bleu, distinct, self_bleu, spearman
-from stimgen.examples.evaluation.negatives import Case, CaseMaker
+from stimgen.examples.evaluation.negatives import CaseMaker
+from stimgen.examples.evaluation.trial import LoadedJudge, System, Trial
 from stimgen.examples.generate import MOST_BEAMS
-from stimgen.examples.generators.loading import bart_writer, engine_writer
-from stimgen.examples.generators.protocol import Decoding, Writer, Written, write_all
+from stimgen.examples.generators.loading import load_bart, load_engine
+from stimgen.examples.generators.protocol import BartDecoding
 from stimgen.examples.generators.retrieval import Retriever
 from stimgen.examples.training.train import trained_record
-from stimgen.models.loading import check_hardware
-from stimgen.models.store import find_model
-from stimgen.resources import PathLike, digest
-from stimgen.tables.checkpoint import Checkpoint
-from stimgen.tables.output import Output
+from stimgen.resources import PathLike
+from stimgen.runner import Runner
 from stimgen.tables.writing import write_table
 
-if TYPE_CHECKING:
-    from stimgen.examples.evaluation.judges import Judge
-
 log = logging.getLogger(__name__)
-
-CONTROL_LENGTHS = (8, 20)  # Besides the default.
-TIMED_ALONE = 20
 
 
 def examples_evaluate(
@@ -72,153 +55,75 @@ def examples_evaluate(
     check_range("senses", senses, 2, 1_000_000, whole=True)
     check_range("engine_senses", engine_senses, 2, 1_000_000, whole=True)
     check_range("beams", beams, 1, MOST_BEAMS, whole=True)
-    check_hardware(threads, gpu_layers)
-    target = Output(output, Path(data).expanduser().glob("*"))
+    runner = Runner(model, threads=threads, gpu_layers=gpu_layers, output=output)
+    runner.protect(*Path(data).expanduser().glob("*"))
     dataset = load_dataset(data)
-    if not (test := dataset.test_senses()):
+    test = dataset.test_senses()
+    if not test:
         raise StimgenError("The definition of every test sense is in the training data too.")
     if len(test) < senses:
         log.warning("Only %d test senses have a definition that is not in the training data.", len(test))
     if engine:
-        find_model(model)  # Fail before the work.
+        _ = runner.model_file  # The engine's turn is last, so find its model before the work.
     folders = [checkpoints] if isinstance(checkpoints, str | os.PathLike) else list(checkpoints)
     for folder in folders:
-        _check_data(trained_record(folder, "generator")[1], dataset)
+        _, training = trained_record(folder, "generator")
+        _check_data(training, dataset)
     named = {"pos-judge": pos_judge, "definition-judge": definition_judge}
-    loaded = {what: _load_judge(folder, what, dataset, threads) for what, folder in named.items() if folder}
-    judges = {what: judge for what, (judge, _) in loaded.items()}
-    makers = {what: CaseMaker(what, [*dataset.train, *dataset.validation, *dataset.test]) for what in judges}
+    judges = {what: _load_judge(runner, folder, what, dataset) for what, folder in named.items() if folder}
     if len(judges) < len(named):
         log.warning("Each accuracy needs its judge: give --definition-judge and --pos-judge.")
 
-    searched = "greedy" if beams == 1 else f"beam {beams}"
-    decodings = {
-        "greedy": (1, 0.0),
-        f"{searched}, steered": (beams, EXAMPLE_STEERING),
-    }
-
-    def systems() -> Iterator[tuple[str, Writer, dict[str, Any], int]]:
+    def systems() -> Iterator[System]:
+        """Each is loaded when its turn comes. Retrieval is the baseline for each number of senses."""
         retriever = Retriever(dataset.train, seed)
         if folders or not engine:
-            yield "retrieval", retriever, {}, senses
+            yield System("retrieval", retriever, {}, test[:senses])
         for folder in folders:
-            for name, (width, steering) in decodings.items():
-                decoding = Decoding(width, EXAMPLE_REPEAT_PENALTY, steering)
-                yield f"{folder}, {name}", *bart_writer(folder, decoding, threads), senses
+            for name, decoding in _decodings(beams).items():
+                generator, record = load_bart(runner, folder, decoding)
+                yield System(f"{folder}, {name}", generator, record, test[:senses])
         if engine:
-            if not folders or min(senses, len(test)) != min(engine_senses, len(test)):
-                yield "retrieval", retriever, {}, engine_senses
-            yield "engine", *engine_writer(model, ENGINE_BEAMS, seed, threads, gpu_layers), engine_senses
+            if not folders or test[:senses] != test[:engine_senses]:
+                yield System("retrieval", retriever, {}, test[:engine_senses])
+            generator, record = load_engine(runner, ENGINE_BEAMS, seed)
+            yield System("engine", generator, record, test[:engine_senses])
 
-    unfinished = target.checkpoint(dataset.id, seed)
-    rows, examples, records = [], [], {}
-    for name, writer, record, count in systems():
-        trial = _Trial(name, writer, digest(record)[:6], test[:count], seed, unfinished)
+    runner.resume((dataset.id, seed))
+    rows = []
+    examples = []
+    records = {}
+    for system in systems():
+        trial = Trial(runner, system, seed)
         rows.append(
-            {"system": name, "senses": len(test[:count]), **trial.quality(judges, makers), **trial.control()}
+            {"system": system.name, "senses": len(system.senses), **trial.quality(judges), **trial.control()}
         )
         examples += trial.examples()
-        records[name] = record
+        records[system.name] = system.record
+    accuracies = {what: judge_accuracy(what, each.judge, dataset, seed) for what, each in judges.items()}
     table = pd.DataFrame(rows).round(3)
     table.attrs["examples"] = examples
-    table.attrs["judges"] = {
-        what: judge_accuracy(what, judge, dataset, seed) for what, judge in judges.items()
-    }
-    manifest = {
-        "command": "examples evaluate",
+    table.attrs["judges"] = accuracies
+    options = {"senses": senses, "engine_senses": engine_senses, "beams": beams}
+    details = {
         "seed": seed,
         "data": dataset.record,
         "systems": records,
-        "judges": {what: {"accuracy": table.attrs["judges"][what], **loaded[what][1]} for what in judges},
+        "judges": {what: {"accuracy": accuracies[what], **each.record} for what, each in judges.items()},
     }
-    if target.path:
-        write_table(pd.DataFrame(examples), target.path.with_stem(f"{target.path.stem}-examples"), manifest)
-    return target.deliver(table, manifest)
+    if path := runner.output.path:
+        manifest = runner.manifest("examples evaluate", options, **details)
+        write_table(pd.DataFrame(examples), path.with_stem(f"{path.stem}-examples"), manifest)
+    return runner.deliver(table, "examples evaluate", options, **details)
 
 
-class _Trial:
-    """Quality is measured at the default controls; the two other lengths get complexities at random."""
-
-    def __init__(
-        self,
-        name: str,
-        writer: Writer,
-        id: str,
-        senses: list[list[Example]],
-        seed: int,
-        unfinished: Checkpoint,
-    ) -> None:
-        self._name, self._senses = name, senses
-        self._controlled = not isinstance(writer, Retriever)
-        entries = [own[0].entry for own in senses]
-        self._main = [Request(entry, EXAMPLE_LENGTH, EXAMPLE_COMPLEXITY) for entry in entries]
-        self._others = [
-            Request(entry, length, random.Random(f"{seed} {length} {entry}").choice(COMPLEXITIES))
-            for length in (CONTROL_LENGTHS if self._controlled else ())
-            for entry in entries
-        ]
-        main, seconds = write_all(writer, self._main, 1, unfinished, f"{name} ({id})")
-        others, _ = write_all(writer, self._others, 1, unfinished, f"{name} ({id}), controls")
-        self._written: dict[Request, Written] = {
-            request: own[0] for request, own in zip(self._main + self._others, main + others, strict=True)
-        }
-        self._latency = seconds / len(self._main)
-        if writer.batch_size > 1:  # The paper times one sentence at a time.
-            alone = [
-                write_all(writer, [each], 1, unfinished, f"{id} alone")[1]
-                for each in self._main[:TIMED_ALONE]
-            ]
-            self._latency = float(np.mean(alone))
-
-    def quality(self, judges: dict[str, "Judge"], makers: dict[str, CaseMaker]) -> dict[str, float]:
-        pairs = [(request.entry, self._written[request]) for request in self._main]
-        covered = np.array([bool(find_word(entry.word, each.sentence)) for entry, each in pairs])
-        row = {"coverage": covered.mean()}
-        for claim in ("pos", "definition"):
-            cases = [Case(entry.word, getattr(entry, claim), each.sentence) for entry, each in pairs]
-            judge = judges.get(f"{claim}-judge")
-            row[f"{claim}_accuracy"] = (
-                (covered & judge.verdicts(cases, makers[f"{claim}-judge"].claims_of)).mean()
-                if judge
-                else np.nan
-            )
-        sentences = [tokens_of(each.sentence) for _, each in pairs]
-        references = [[tokens_of(each.sentence) for each in own] for own in self._senses]
-        return row | {
-            "bleu_2": bleu(sentences, references, 2),
-            "bleu_4": bleu(sentences, references, 4),
-            "self_bleu_4": self_bleu(sentences, 4),
-            "distinct_2": distinct(sentences, 2),
-            "distinct_4": distinct(sentences, 4),
-            "mean_length": pd.Series([each.length for _, each in pairs if each.sentence]).mean(),
-        }
-
-    def control(self) -> dict[str, float]:
-        row = {}
-        for length in sorted([EXAMPLE_LENGTH, *CONTROL_LENGTHS]):
-            errors = [
-                abs(each.length - length) for asked, each in self._written.items() if asked.length == length
-            ]
-            row[f"length_error_{length}"] = float(np.mean(errors)) if self._controlled else np.nan
-        requested = [each.complexity for each in self._others]
-        real = [self._written[each].complexity for each in self._others]
-        return row | {
-            "complexity_error": float(np.abs(np.subtract(requested, real)).mean()) if real else np.nan,
-            "complexity_spearman": spearman(requested, real),
-            "latency": self._latency,
-        }
-
-    def examples(self) -> list[dict[str, object]]:
-        return [
-            {
-                "system": self._name,
-                **request.entry._asdict(),
-                **each._asdict(),
-                "requested_length": request.length,
-                "requested_complexity": request.complexity,
-            }
-            for request, each in self._written.items()
-        ]
+def _decodings(beams: int) -> dict[str, BartDecoding]:
+    """Plain greedy decoding, and that of `examples generate`."""
+    search = "greedy" if beams == 1 else f"beam {beams}"
+    return {
+        "greedy": BartDecoding(beams=1, repeat_penalty=EXAMPLE_REPEAT_PENALTY, steering=0.0),
+        f"{search}, steered": BartDecoding(beams, EXAMPLE_REPEAT_PENALTY, EXAMPLE_STEERING),
+    }
 
 
 def _check_data(record: dict[str, Any], dataset: Dataset) -> None:
@@ -226,13 +131,12 @@ def _check_data(record: dict[str, Any], dataset: Dataset) -> None:
         log.warning("%s was trained on other data, so it may have seen these test senses.", record["folder"])
 
 
-def _load_judge(
-    checkpoint: PathLike, what: str, dataset: Dataset, threads: int | None
-) -> tuple["Judge", dict[str, Any]]:
+def _load_judge(runner: Runner, checkpoint: PathLike, what: str, dataset: Dataset) -> LoadedJudge:
     folder, record = trained_record(checkpoint, what)
     _check_data(record, dataset)
 
-    from stimgen.examples.evaluation.judges import Judge
-    from stimgen.examples.training.loop import set_up_torch
+    from stimgen.examples.evaluation.judges import ClaimJudge
+    from stimgen.examples.training.networks import set_up_torch
 
-    return Judge(folder, set_up_torch(threads or default_threads())), record
+    judge = ClaimJudge(folder, set_up_torch(runner.threads))
+    return LoadedJudge(judge, CaseMaker(what, dataset.all_examples()).claims_of, record)

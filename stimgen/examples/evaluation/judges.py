@@ -17,7 +17,8 @@ from transformers import BertModel, BertPreTrainedModel
 from stimgen.defaults import PARTS_OF_SPEECH
 from stimgen.examples.entries import find_word
 from stimgen.examples.evaluation.negatives import Case
-from stimgen.examples.training.loop import load_network
+from stimgen.examples.training.networks import load_network
+from stimgen.runner import in_batches
 
 MAX_TOKENS = 96
 TEXTS_AT_ONCE = 8
@@ -34,7 +35,7 @@ class JudgeNetwork(BertPreTrainedModel):
         self.claim_pos = torch.nn.Linear(config.hidden_size, len(PARTS_OF_SPEECH))
         # On the claim's cosines with word and sentence, their agreement in POS, and the word's absence.
         self.head = torch.nn.Linear(4, 1)
-        self.verdict = torch.nn.Linear(3, 1)  # On `Judge.evidence`.
+        self.verdict = torch.nn.Linear(3, 1)  # On `ClaimJudge.evidence`.
         self.post_init()
 
 
@@ -45,7 +46,14 @@ class Reading(NamedTuple):
     features: torch.Tensor  # What the head weighs.
 
 
-class Judge:
+class _Encoded(NamedTuple):
+    states: torch.Tensor  # A row for each token.
+    spans: list[list[int]]  # Each token's first character, and the one after its last.
+
+
+class ClaimJudge:
+    """Whether a word in a sentence has the definition, or the part of speech, that is claimed for it."""
+
     def __init__(self, folder: Path, device: torch.device, **settings: Any) -> None:
         self.network, self.tokenizer = load_network(JudgeNetwork, folder, **settings)
         self.network.to(device)
@@ -57,52 +65,51 @@ class Judge:
 
     def evidence(self, cases: Sequence[Case], rivals: Rivals) -> np.ndarray:
         """Each claim's log-odds, and its leads over the mean and the best of the word's other claims."""
-        asked = [
-            [case[:3], *((case.word, claim, case.sentence) for claim in sorted(rivals(case.word)))]
-            for case in cases
+        plain = [Case(case.word, case.claim, case.sentence) for case in cases]  # Whatever their kind.
+        with_rivals = [
+            [case, *(case._replace(claim=claim) for claim in sorted(rivals(case.word)))] for case in plain
         ]
-        distinct = [Case(*each) for each in dict.fromkeys(each for own in asked for each in own)]
-        odds: dict[tuple[str, ...], float] = {}
-        self.network.eval()
-        with torch.no_grad():
-            for at in range(0, len(distinct), CASES_AT_ONCE):
-                batch = distinct[at : at + CASES_AT_ONCE]
-                odds.update(
-                    zip((case[:3] for case in batch), self.read(batch).log_odds.tolist(), strict=True)
-                )
+        odds = self._log_odds([case for group in with_rivals for case in group])
         rows = []
-        for own, *others in asked:
-            competing = [odds[each] for each in others if each != own] or [0]
-            rows.append([odds[own], odds[own] - np.mean(competing), odds[own] - max(competing)])
+        for case, *others in with_rivals:
+            competing = [odds[other] for other in others if other != case] or [0]
+            rows.append([odds[case], odds[case] - np.mean(competing), odds[case] - max(competing)])
         return np.array(rows)
 
+    def _log_odds(self, cases: Sequence[Case]) -> dict[Case, float]:
+        odds: dict[Case, float] = {}
+        self.network.eval()
+        with torch.no_grad():
+            for batch in in_batches(list(dict.fromkeys(cases)), CASES_AT_ONCE):
+                odds.update(zip(batch, self.read(batch).log_odds.tolist(), strict=True))
+        return odds
+
     def read(self, cases: Sequence[Case]) -> Reading:
-        states = self._states([text for case in cases for text in (case.claim, case.sentence)])
-        claims = torch.stack([states[case.claim][0].mean(dim=0) for case in cases])
-        sentences = torch.stack([states[case.sentence][0].mean(dim=0) for case in cases])
-        found, absent = [], []
+        encoded = self._encode([text for case in cases for text in (case.claim, case.sentence)])
+        claims = torch.stack([encoded[case.claim].states.mean(dim=0) for case in cases])
+        sentences = torch.stack([encoded[case.sentence].states.mean(dim=0) for case in cases])
+        word_vectors = []
+        is_absent = []
         for case in cases:
-            vectors, offsets = states[case.sentence]
+            states, spans = encoded[case.sentence]
             start, end = find_word(case.word, case.sentence) or (0, 0)
-            own = [at for at, (first, last) in enumerate(offsets) if first < end and last > start]
-            found.append(vectors[own].sum(dim=0) / max(1, len(own)))
-            absent.append(float(not own))
-        words = torch.stack(found)
+            tokens = [token for token, (first, last) in enumerate(spans) if first < end and last > start]
+            word_vectors.append(states[tokens].sum(dim=0) / max(1, len(tokens)))
+            is_absent.append(float(not tokens))
+        words = torch.stack(word_vectors)
         word_pos = log_softmax(self.network.word_pos(words), dim=1)
         claim_pos = log_softmax(self.network.claim_pos(claims), dim=1)
-        columns = [
-            *((normalize(claims) * normalize(each)).sum(dim=1) for each in (words, sentences)),
-            (word_pos + claim_pos).logsumexp(dim=1),
-            words.new_tensor(absent),
-        ]
-        features = torch.stack(columns, dim=1)
+        word_cosine = (normalize(claims) * normalize(words)).sum(dim=1)
+        sentence_cosine = (normalize(claims) * normalize(sentences)).sum(dim=1)
+        pos_agreement = (word_pos + claim_pos).logsumexp(dim=1)
+        features = torch.stack(
+            [word_cosine, sentence_cosine, pos_agreement, words.new_tensor(is_absent)], dim=1
+        )
         return Reading(self.network.head(features)[:, 0], word_pos, claim_pos, features)
 
-    def _states(self, texts: list[str]) -> dict[str, tuple[torch.Tensor, list[list[int]]]]:
-        """Each text's token states, and the characters that each token spans."""
-        ordered, read = sorted(dict.fromkeys(texts), key=len), {}
-        for at in range(0, len(ordered), TEXTS_AT_ONCE):
-            batch = ordered[at : at + TEXTS_AT_ONCE]
+    def _encode(self, texts: list[str]) -> dict[str, _Encoded]:
+        encoded = {}
+        for batch in in_batches(sorted(dict.fromkeys(texts), key=len), TEXTS_AT_ONCE):
             inputs = self.tokenizer(
                 batch,
                 padding=True,
@@ -112,11 +119,9 @@ class Judge:
                 split_special_tokens=True,
                 return_tensors="pt",
             )
-            offsets, lengths = (
-                inputs.pop("offset_mapping").tolist(),
-                inputs["attention_mask"].sum(dim=1).tolist(),
-            )
-            states = self.network.bert(**inputs.to(self._device)).last_hidden_state
-            for text, own, spans, length in zip(batch, states, offsets, lengths, strict=True):
-                read[text] = own[:length], spans[:length]
-        return read
+            offsets = inputs.pop("offset_mapping").tolist()
+            lengths = inputs["attention_mask"].sum(dim=1).tolist()
+            padded_states = self.network.bert(**inputs.to(self._device)).last_hidden_state
+            for text, states, spans, length in zip(batch, padded_states, offsets, lengths, strict=True):
+                encoded[text] = _Encoded(states[:length], spans[:length])
+        return encoded

@@ -36,8 +36,6 @@ def distinct(sentences: Sequence[Sentence], order: int) -> float:
 
 
 def spearman(requested: Sequence[int], real: Sequence[int]) -> float:
-    return (
-        float(spearmanr(requested, real).statistic)
-        if min(len(set(requested)), len(set(real))) > 1
-        else np.nan
-    )
+    if len(set(requested)) < 2 or len(set(real)) < 2:
+        return np.nan
+    return float(spearmanr(requested, real).statistic)

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from stimgen.defaults import PARTS_OF_SPEECH
-from stimgen.examples.complexity import words_of
-from stimgen.examples.entries import Example, find_word
+from stimgen.examples.complexity import alphabetic_words
+from stimgen.examples.entries import DictionaryExample, find_word
 
 TRUE = "true"
 SAME_WORD = "same word"
@@ -21,9 +21,9 @@ class Case(NamedTuple):
 
 
 class CaseMaker:
-    def __init__(self, what: str, known: Iterable[Example]) -> None:
+    def __init__(self, what: str, known: Iterable[DictionaryExample]) -> None:
         """Only senses in `known` serve as false claims, which keeps held-out ones out of training."""
-        self._definitions = what == "definition-judge"
+        self._claims_are_definitions = what == "definition-judge"
         self._claims: dict[str, set[str]] = defaultdict(set)
         self._lemmas: dict[str, set[str]] = defaultdict(set)
         for each in known:
@@ -36,30 +36,29 @@ class CaseMaker:
             claim for lemma in {word.lower(), *self._lemmas[word.lower()]} for claim in self._claims[lemma]
         }
 
-    def claim(self, example: Example) -> str:
-        return example.definition if self._definitions else example.pos
+    def claim(self, example: DictionaryExample) -> str:
+        return example.definition if self._claims_are_definitions else example.pos
 
-    def cases(self, example: Example, others: Sequence[Example], seed: object) -> list[Case]:
+    def cases(
+        self, example: DictionaryExample, others: Sequence[DictionaryExample], seed: object
+    ) -> list[Case]:
         """The true case and its negatives. Other words, definitions and sentences come from `others`."""
         randomness = random.Random(f"{seed} {example.sense} {example.sentence}")
         true = Case(example.word, self.claim(example), example.sentence)
-        own = self._claims[example.lemma] | {true.claim}
-        rivals = sorted(own - {true.claim})
+        claims_of_lemma = self._claims[example.lemma] | {true.claim}
+        rivals = sorted(claims_of_lemma - {true.claim})
         stranger = randomness.choice(others)
         cases = [true]
-        if self._definitions:
-            neighbours = sorted(set(words_of(example.sentence)) - set(words_of(example.word)))
-            word = (
-                randomness.choice(neighbours) if neighbours and randomness.random() < 0.5 else stranger.word
-            )
+        if self._claims_are_definitions:
+            neighbours = sorted(set(alphabetic_words(example.sentence)) - set(alphabetic_words(example.word)))
+            from_sentence = neighbours and randomness.random() < 0.5
+            word = randomness.choice(neighbours) if from_sentence else stranger.word
             if word.lower() not in (example.word.lower(), example.lemma):
                 cases.append(true._replace(word=word, kind="other word"))
-            rivals, foreign = (
-                randomness.sample(rivals, min(2, len(rivals))),
-                sorted({stranger.definition} - own),
-            )
+            rivals = randomness.sample(rivals, min(2, len(rivals)))
+            foreign = sorted({stranger.definition} - claims_of_lemma)
         else:
-            foreign = sorted(set(PARTS_OF_SPEECH) - own)
+            foreign = sorted(set(PARTS_OF_SPEECH) - claims_of_lemma)
             foreign = randomness.sample(foreign, min(2, len(foreign)))
         cases += [true._replace(claim=claim, kind=SAME_WORD) for claim in rivals]
         cases += [true._replace(claim=claim, kind="other claim") for claim in foreign]

@@ -8,28 +8,31 @@ from transformers import BartForConditionalGeneration, GenerationConfig, Repetit
 
 from stimgen.defaults import LENGTHS
 from stimgen.errors import StimgenError
-from stimgen.examples.complexity import Scale
+from stimgen.examples.complexity import ComplexityScale
 from stimgen.examples.entries import Request, find_word, one_line
 from stimgen.examples.generators.bart_input import source_ids, text_ids
-from stimgen.examples.generators.protocol import Decoding, Written, control_cost
+from stimgen.examples.generators.protocol import BartDecoding, GeneratedExample, control_cost
 from stimgen.examples.generators.steering import Steering
-from stimgen.examples.training.loop import load_network, padded
+from stimgen.examples.training.networks import load_network, padded
+from stimgen.runner import in_batches
 
 BEAMS_AT_ONCE = 80
 
 
-class BartWriter:
+class BartGenerator:
     def __init__(
-        self, folder: Path, without: Collection[str], decoding: Decoding, device: torch.device
+        self, folder: Path, without: Collection[str], decoding: BartDecoding, device: torch.device
     ) -> None:
         beams, repeat_penalty, steering = decoding
         self._bart, self._tokenizer = load_network(BartForConditionalGeneration, folder)
         self._bart.to(device).eval()
         try:
-            self._scale = Scale.load(folder)
+            self._scale = ComplexityScale.load(folder)
         except (OSError, ValueError, KeyError):
             raise StimgenError(f"The rank table in {folder} is missing or damaged.") from None
-        self._without, self._beams, self._device = without, beams, device
+        self._without = without
+        self._beams = beams
+        self._device = device
         self.batch_size = max(1, BEAMS_AT_ONCE // beams)
         # The decoder starts from the end token, which must not count as written.
         self._penalty = RepetitionPenaltyLogitsProcessor(float(repeat_penalty), prompt_ignore_length=1)
@@ -47,7 +50,7 @@ class BartWriter:
             output_scores=beams > 1,
         )
 
-    def write(self, requests: Sequence[Request], count: int) -> list[list[Written]]:
+    def generate(self, requests: Sequence[Request], count: int) -> list[list[GeneratedExample]]:
         pad = self._tokenizer.pad_token_id
         sources = padded(
             [source_ids(self._tokenizer, each, self._without) for each in requests], pad, self._device
@@ -65,21 +68,22 @@ class BartWriter:
         )
         scores = result.sequences_scores.tolist() if self._beams > 1 else [0] * len(texts)
         beams = list(zip(map(one_line, texts), scores, strict=True))
-        return [
-            self._ranked(request, dict(reversed(beams[at * self._beams : (at + 1) * self._beams])))[:count]
-            for at, request in enumerate(requests)
-        ]
+        ranked = []
+        for request, its_beams in zip(requests, in_batches(beams, self._beams), strict=True):
+            best_scores = dict(reversed(its_beams))  # Beams come best first, and two may spell one text.
+            ranked.append(self._ranked(request, best_scores)[:count])
+        return ranked
 
-    def _ranked(self, request: Request, scores: dict[str, float]) -> list[Written]:
+    def _ranked(self, request: Request, scores: dict[str, float]) -> list[GeneratedExample]:
         """Those with the word first; then by log-probability a token, less the miss of the controls."""
-        written = [
-            Written(text, len(text_ids(self._tokenizer, text)) if text else 0, self._scale.complexity(text))
-            for text in scores
-        ]
         return sorted(
-            written,
+            map(self._measured, scores),
             key=lambda each: (
                 not find_word(request.entry.word, each.sentence),
                 control_cost(request, each, self._without) - scores[each.sentence],
             ),
         )
+
+    def _measured(self, sentence: str) -> GeneratedExample:
+        length = len(text_ids(self._tokenizer, sentence)) if sentence else 0
+        return GeneratedExample(sentence, length, self._scale.complexity(sentence))

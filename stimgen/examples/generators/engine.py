@@ -17,18 +17,19 @@ from typing import NamedTuple
 import numpy as np
 
 from stimgen.english.offensive import is_offensive
-from stimgen.examples.complexity import Scale, shipped_scale
+from stimgen.examples.complexity import ComplexityScale, shipped_scale
 from stimgen.examples.entries import Entry, Request, find_word
-from stimgen.examples.generators.protocol import Written, control_cost
+from stimgen.examples.generators.protocol import GeneratedExample, control_cost
 from stimgen.grammar.earley import Parser, State
 from stimgen.grammar.mask import Masker
 from stimgen.grammar.rules import Grammar, Rule, Terminal
 from stimgen.models.protocol import Embedder, LanguageModel, Query, Tokens, WordInText
 
 SHOTS = Path(__file__).with_name("shots.tsv")
-BANDS = ("short", "medium", "long")
-LENGTH_BANDS = (11, 18)
-LEVELS = (13, 27)
+# The prompt's examples are chosen by the requested length and complexity, each cut into three bands.
+LENGTH_COLUMNS = ("short", "medium", "long")
+LENGTH_CUTS = (11, 18)
+COMPLEXITY_CUTS = (13, 27)
 DICTIONARIES = ("a dictionary for beginners", "a learner's dictionary", "a dictionary for advanced readers")
 
 SHORTLIST = 40  # Next tokens that are looked at, for each beam.
@@ -60,6 +61,11 @@ class Beam(NamedTuple):
     logprob: float
 
 
+class _Option(NamedTuple):
+    promise: float
+    beam: Beam
+
+
 def length_of(sentence: str) -> int:
     """Words and punctuation marks."""
     return len(_UNIT.findall(sentence))
@@ -75,55 +81,64 @@ def grammar_with(word: str) -> Grammar:
     return Grammar("example", tuple(rules))
 
 
-class EngineWriter:
+class EngineGenerator:
     batch_size = 1
 
     def __init__(self, model: LanguageModel, embedder: Embedder, beams: int, seed: int) -> None:
-        self._model, self._embedder, self._beams, self._seed = model, embedder, beams, seed
+        self._model = model
+        self._embedder = embedder
+        self._beams = beams
+        self._seed = seed
         self._scale = shipped_scale()
 
-    def write(self, requests: Sequence[Request], count: int) -> list[list[Written]]:
-        return [self._write(request, count) for request in requests]
+    def generate(self, requests: Sequence[Request], count: int) -> list[list[GeneratedExample]]:
+        return [self._examples(request, count) for request in requests]
 
-    def _write(self, request: Request, count: int) -> list[Written]:
-        stem = _shots(bisect(LENGTH_BANDS, request.length), bisect(LEVELS, request.complexity))
+    def _examples(self, request: Request, count: int) -> list[GeneratedExample]:
+        stem = _shots(bisect(LENGTH_CUTS, request.length), bisect(COMPLEXITY_CUTS, request.complexity))
         with self._model.request([self._model.prompt_tokens(stem)]):
             prompt = self._model.prompt_tokens(f"{stem}\n\n{_block(request.entry)}")
-            search = _Search(self._model, prompt, request, self._scale, f"{self._seed} {request}")
+            search = _Search(self._model, prompt, request, self._scale, f"{self._seed} {request.seed_text}")
             fluency = search.run(self._beams)
-        written = {text: Written(text, length_of(text), self._scale.complexity(text)) for text in fluency}
-        scores = {text: fluency[text] - control_cost(request, written[text]) for text in fluency}
+        examples = {
+            text: GeneratedExample(text, length_of(text), self._scale.complexity(text)) for text in fluency
+        }
+        scores = {text: fluency[text] - control_cost(request, examples[text]) for text in fluency}
         best = sorted(scores, key=scores.__getitem__, reverse=True)[: max(RANKED_BY_SENSE, 3 * count)]
         for text, likeness in zip(best, self._likeness(request.entry, best), strict=True):
             scores[text] += SENSE_WEIGHT * likeness
-        return [written[text] for text in _varied(sorted(best, key=scores.__getitem__, reverse=True), count)]
+        return [examples[text] for text in _varied(sorted(best, key=scores.__getitem__, reverse=True), count)]
 
     def _likeness(self, entry: Entry, sentences: list[str]) -> np.ndarray:
         places = [WordInText(text, (find_word(entry.word, text) or (0, 0))[0]) for text in sentences]
         definition, *vectors = self._embedder.embed(
             [WordInText(f"{entry.word}: {entry.definition}"), *places]
         )
+        # The mean of two cosines: of the word in the last layer, and of the whole text.
         return np.array([(each[1:] * definition[1:]).sum() / 2 for each in vectors])
 
 
 class _Search:
     def __init__(
-        self, model: LanguageModel, prompt: Tokens, request: Request, scale: Scale, seed: str
+        self, model: LanguageModel, prompt: Tokens, request: Request, scale: ComplexityScale, seed: str
     ) -> None:
-        self._model, self._prompt, self._request, self._scale = model, prompt, request, scale
+        self._model = model
+        self._prompt = prompt
+        self._request = request
+        self._scale = scale
         self._word = request.entry.word
         self._word_tokens = model.tokenize(f" {self._word}")
         self._parser = Parser(grammar_with(self._word))
         self._masker = Masker(self._parser, model.vocabulary)
         self._stops = {token: mark for mark in ".?!" for token in model.tokenize(mark)[-1:]}
-        self._rare = scale.middle_of(request.complexity)
-        self._defining = _runs(_LETTERS.findall(request.entry.definition.lower()))
-        self._allowed = set(_LETTERS.findall(self._word.lower()))
+        self._rare_above = scale.middle_of(request.complexity)
+        self._definition_trigrams = _trigrams(_LETTERS.findall(request.entry.definition.lower()))
+        self._entry_words = set(_LETTERS.findall(self._word.lower()))
         self._randomness = random.Random(seed)
         self._finished: dict[str, float] = {}
         self._overrun = LONG_OVERRUN
-        forms = re.escape(_capitalized(self._word)), re.escape(self._word)
-        self._holds_word = re.compile(r"(?:^ {}|. {})(?:$|[ ,])".format(*forms)).search
+        at_start = re.escape(_capitalized(self._word))
+        self._holds_word = re.compile(rf"(?:^ {at_start}|. {re.escape(self._word)})(?:$|[ ,])").search
 
     def run(self, width: int) -> dict[str, float]:
         """Every sentence that some beam could have ended as, with its fluency."""
@@ -136,11 +151,11 @@ class _Search:
             options = []
             for beam, mask, answer in zip(beams, masks, self._model.next_logprobs(queries), strict=True):
                 self._finish(beam, mask, answer.logprobs)
-                own = [(self._promise(each), each) for each in self._extended(beam, mask, answer.logprobs)]
-                own.sort(key=lambda option: -option[0])
-                options += [(score - SIBLING_COST * at, each) for at, (score, each) in enumerate(own[:width])]
-            options.sort(key=lambda option: -option[0])
-            beams = [self._advanced(each) for _, each in options[:width]]
+                extended = self._extended(beam, mask, answer.logprobs)
+                siblings = _best([_Option(self._promise(each), each) for each in extended], width)
+                for rank, sibling in enumerate(siblings):
+                    options.append(_Option(sibling.promise - SIBLING_COST * rank, sibling.beam))
+            beams = [self._advanced(option.beam) for option in _best(options, width)]
         return self._finished or {f"{_capitalized(self._word)}.": 0}
 
     def _finish(self, beam: Beam, mask: np.ndarray, logprobs: np.ndarray) -> None:
@@ -168,7 +183,8 @@ class _Search:
         toward_word = [] if has_word else np.flatnonzero(mask == self._word_tokens[begun]).tolist()
         last_chance = not has_word and (overdue or length + length_of(self._word) >= self._request.length)
         likeliest = np.argpartition(-logprobs, min(SHORTLIST, len(mask) - 1))[:SHORTLIST].tolist()
-        for at in toward_word if last_chance and toward_word else {*likeliest, *toward_word}:
+        choices = toward_word if last_chance and toward_word else {*likeliest, *toward_word}
+        for at in choices:
             tokens = (*beam.tokens, int(mask[at]))
             text = self._model.vocabulary.text(tokens).decode(errors="ignore")
             extended = Beam(tokens, text, beam.state, beam.logprob + float(logprobs[at]))
@@ -187,12 +203,13 @@ class _Search:
         return next((count for count in counts if beam.tokens[-count:] == self._word_tokens[:count]), 0)
 
     def _promise(self, beam: Beam) -> float:
+        """The log-probability, with the steering towards the word and the complexity."""
         words = _LETTERS.findall(beam.text.lower())
         has_word = bool(self._holds_word(beam.text))
-        rare = sum(self._scale.log_rank(word) > self._rare for word in words)
+        rare = sum(self._scale.log_rank(word) > self._rare_above for word in words)
         # The third quartile is right if a quarter of the words are rarer than it.
         if not has_word:
-            rare += self._scale.log_rank(self._word.lower()) > self._rare
+            rare += self._scale.log_rank(self._word.lower()) > self._rare_above
         excess = abs(rare - (len(words) + (not has_word) + 1) / 4)
         urgency = min(1, 2 * len(words) / self._request.length)
         return (
@@ -207,21 +224,25 @@ class _Search:
         """An example should neither repeat itself nor restate the definition."""
         words = _LETTERS.findall(text.lower())
         repeats = sum(
-            count - 1 for word, count in Counter(words).items() if len(word) > 3 or word in self._allowed
+            count - 1 for word, count in Counter(words).items() if len(word) > 3 or word in self._entry_words
         )
-        return COPY_COST * (repeats + len(_runs(words) & self._defining))
+        return COPY_COST * (repeats + len(_trigrams(words) & self._definition_trigrams))
 
     def _is_rude(self, text: str) -> bool:
-        return any(
-            is_offensive(word) and word not in self._allowed for word in _LETTERS.findall(text.lower())[-1:]
-        )
+        """Whether the last word is offensive, and is not the entry's own."""
+        words = _LETTERS.findall(text.lower())
+        return bool(words) and is_offensive(words[-1]) and words[-1] not in self._entry_words
+
+
+def _best(options: list[_Option], count: int) -> list[_Option]:
+    return sorted(options, key=lambda option: -option.promise)[:count]
 
 
 def _capitalized(word: str) -> str:
     return word[0].upper() + word[1:]
 
 
-def _runs(words: list[str]) -> set[tuple[str, ...]]:
+def _trigrams(words: list[str]) -> set[tuple[str, ...]]:
     return set(zip(words, words[1:], words[2:], strict=False))
 
 
@@ -232,7 +253,10 @@ def _varied(ranked: list[str], count: int) -> list[str]:
     for text in ranked:
         words = set(_LETTERS.findall(text))
         shared = max((len(words.intersection(_LETTERS.findall(each))) for each in chosen), default=0)
-        (alike if shared > 0.7 * len(words) else chosen).append(text)
+        if shared > 0.7 * len(words):
+            alike.append(text)
+        else:
+            chosen.append(text)
     return (chosen + alike)[:count]
 
 
@@ -244,7 +268,7 @@ def _block(entry: Entry) -> str:
 def _shots(band: int, level: int) -> str:
     rows = csv.DictReader(SHOTS.read_text(encoding="utf-8").splitlines(), delimiter="\t")
     blocks = [
-        f"{_block(Entry(row['word'], row['pos'], row['definition']))} {row[BANDS[band]]}"
+        f"{_block(Entry(row['word'], row['pos'], row['definition']))} {row[LENGTH_COLUMNS[band]]}"
         for row in rows
         if int(row["level"]) == level
     ]

@@ -9,10 +9,10 @@ import torch
 from transformers import BartForConditionalGeneration
 
 from stimgen.defaults import COMPLEXITIES, LENGTHS
-from stimgen.examples.data.prepare import Dataset
-from stimgen.examples.entries import Example, Request
+from stimgen.examples.data.dataset import Dataset
+from stimgen.examples.entries import DictionaryExample, Request
 from stimgen.examples.generators.bart_input import NEW_TOKENS, PART_TOKENS, source_ids, text_ids
-from stimgen.examples.training.loop import load_network, padded, save_network, without_dropout_on_cpu
+from stimgen.examples.training.networks import load_network, padded, save_network, without_dropout_on_cpu
 
 VALIDATION_EXAMPLES = 300
 NEW_TOKEN_RATE = 2e-3
@@ -20,7 +20,7 @@ WAVES = 6
 IGNORED = -100
 
 
-class Item(NamedTuple):
+class TokenPair(NamedTuple):
     source: list[int]
     target: list[int]
 
@@ -56,7 +56,10 @@ class BartTask:
     ) -> None:
         dropout = without_dropout_on_cpu(device, "dropout", "attention_dropout", "activation_dropout")
         self._bart, self._tokenizer = load_network(BartForConditionalGeneration, base, **dropout)
-        self._data, self._without, self._rate, self._device = data, without, rate, device
+        self._data = data
+        self._without = without
+        self._rate = rate
+        self._device = device
         self._tokenizer.add_special_tokens({"additional_special_tokens": NEW_TOKENS})
         self._first_new = self._tokenizer.convert_tokens_to_ids(NEW_TOKENS[0])
         self._bart.resize_token_embeddings(len(self._tokenizer), mean_resizing=False)
@@ -69,9 +72,9 @@ class BartTask:
         self._new = NewEmbeddings(self._table[starts], self._table[starts].std().item())
         self.network: torch.nn.Module = torch.nn.ModuleList([self._bart, self._new]).to(device)
         self._table = self._bart.get_input_embeddings().weight
-        self.train: Sequence[Item] = [self._item(each) for each in data.train]
+        self.train: Sequence[TokenPair] = [self._token_pair(each) for each in data.train]
         held = random.Random(0).sample(data.validation, min(VALIDATION_EXAMPLES, len(data.validation)))
-        self.validation: Sequence[Item] = [self._item(each) for each in held]
+        self.validation: Sequence[TokenPair] = [self._token_pair(each) for each in held]
 
     def parameter_groups(self) -> list[dict[str, Any]]:
         return [
@@ -79,10 +82,10 @@ class BartTask:
             {"params": list(self._new.parameters()), "lr": NEW_TOKEN_RATE, "weight_decay": 0},
         ]
 
-    def size(self, item: Item) -> tuple[int, ...]:
+    def size(self, item: TokenPair) -> tuple[int, ...]:
         return len(item.target) // 3, len(item.source)
 
-    def loss(self, batch: Sequence[Item]) -> torch.Tensor:
+    def loss(self, batch: Sequence[TokenPair]) -> torch.Tensor:
         pad = self._tokenizer.pad_token_id
         sources = padded([item.source for item in batch], pad, self._device)
         labels = padded([item.target for item in batch], IGNORED, self._device)
@@ -106,9 +109,9 @@ class BartTask:
         self._data.scale.save(folder)
         save_network(self._bart, self._tokenizer, folder)
 
-    def _item(self, example: Example) -> Item:
+    def _token_pair(self, example: DictionaryExample) -> TokenPair:
         request = Request(example.entry, example.length, example.complexity)
         target = [self._tokenizer.bos_token_id, *text_ids(self._tokenizer, example.sentence)]
-        return Item(
+        return TokenPair(
             source_ids(self._tokenizer, request, self._without), [*target, self._tokenizer.eos_token_id]
         )

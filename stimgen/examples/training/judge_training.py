@@ -13,11 +13,11 @@ from sklearn.metrics import f1_score
 from torch.nn.functional import binary_cross_entropy_with_logits, nll_loss, softplus
 
 from stimgen.defaults import PARTS_OF_SPEECH
-from stimgen.examples.data.prepare import Dataset, by_sense
-from stimgen.examples.entries import Example, find_word
-from stimgen.examples.evaluation.judges import Judge
+from stimgen.examples.data.dataset import Dataset, by_sense
+from stimgen.examples.entries import DictionaryExample, find_word
+from stimgen.examples.evaluation.judges import ClaimJudge
 from stimgen.examples.evaluation.negatives import SAME_WORD, TRUE, CaseMaker
-from stimgen.examples.training.loop import save_network, without_dropout_on_cpu
+from stimgen.examples.training.networks import save_network, without_dropout_on_cpu
 
 VALIDATION_SENSES = 200
 VERDICT_SENSES = 600
@@ -33,38 +33,42 @@ class JudgeTask:
         self, base: Path, data: Dataset, what: str, rate: float, seed: int, device: torch.device
     ) -> None:
         dropout = without_dropout_on_cpu(device, "hidden_dropout_prob", "attention_probs_dropout_prob")
-        self._judge = Judge(base, device, **dropout)
+        self._judge = ClaimJudge(base, device, **dropout)
         self.network: torch.nn.Module = self._judge.network
         self.network.bert.embeddings.requires_grad_(False)
-        _set(self.network.verdict, [1, 0, 0], 0)
-        self._rate, self._seed, self._device = rate, seed, device
+        _set_weights(self.network.verdict, [1, 0, 0], 0)
+        self._rate = rate
+        self._seed = seed
+        self._device = device
         self._training_cases = CaseMaker(what, data.train)
         self._validation_cases = CaseMaker(what, [*data.train, *data.validation])
         self._pos = {self._training_cases.claim(each): each.pos for each in [*data.validation, *data.train]}
-        senses, randomness = by_sense(data.train), random.Random(seed)
+        senses = by_sense(data.train)
+        randomness = random.Random(seed)
         sense_counts = Counter(lemma for lemma, _, _ in senses)
         least = min(2, max(sense_counts.values()))  # Only a polysemous word has hard negatives.
-        self.train: Sequence[Example] = [
+        self.train: Sequence[DictionaryExample] = [
             example
-            for (lemma, _, _), own in senses.items()
+            for (lemma, _, _), of_sense in senses.items()
             if sense_counts[lemma] >= least
-            for example in randomness.sample(own, min(EXAMPLES_PER_SENSE, len(own)))
+            for example in randomness.sample(of_sense, min(EXAMPLES_PER_SENSE, len(of_sense)))
         ]
-        self.validation: Sequence[Example] = _one_of_each(data.validation, VALIDATION_SENSES)
+        self.validation: Sequence[DictionaryExample] = _one_of_each(data.validation, VALIDATION_SENSES)
         self._scale_head(randomness.sample(list(self.train), min(SCALING_EXAMPLES, len(self.train))))
 
-    def _scale_head(self, examples: Sequence[Example]) -> None:
+    def _scale_head(self, examples: Sequence[DictionaryExample]) -> None:
         """Encoders differ in how their cosines are spread, so the head starts on standard scores."""
         cases = [case for each in examples for case in self._training_cases.cases(each, examples, self._seed)]
         cases = [case for case in cases if find_word(case.word, case.sentence)]
         with torch.no_grad():
             features = self._judge.read(cases).features
-        weights, bias = [0.0, 0.0, 1.0, -5.0], -0.5
+        weights = [0.0, 0.0, 1.0, -5.0]  # For the two cosines, agreement in POS, and the word's absence.
+        bias = -0.5
         for at, weight in enumerate((1.2, 0.3)):
             cosines = features[:, at]
             weights[at] = weight / max(cosines.std(correction=0).item(), 0.01)
             bias -= weights[at] * cosines.mean().item()
-        _set(self._judge.network.head, weights, bias)
+        _set_weights(self._judge.network.head, weights, bias)
 
     def parameter_groups(self) -> list[dict[str, Any]]:
         network = self.network
@@ -74,19 +78,17 @@ class JudgeTask:
             {"params": list(network.head.parameters()), "lr": HEAD_RATE, "weight_decay": 0},
         ]
 
-    def size(self, example: Example) -> tuple[int, ...]:
+    def size(self, example: DictionaryExample) -> tuple[int, ...]:
         return (example.length,)
 
-    def loss(self, batch: Sequence[Example]) -> torch.Tensor:
+    def loss(self, batch: Sequence[DictionaryExample]) -> torch.Tensor:
         """A case is judged true or false, ranked against its example's true case, and tagged for POS."""
         maker = self._training_cases if self.network.training else self._validation_cases
         seed = torch.initial_seed() if self.network.training else self._seed  # New negatives in each epoch.
         cases = [case for example in batch for case in maker.cases(example, batch, seed)]
         reading = self._judge.read(cases)
-        true, rival = (
-            torch.tensor([case.kind == kind for case in cases], device=self._device)
-            for kind in (TRUE, SAME_WORD)
-        )
+        true = torch.tensor([case.kind == TRUE for case in cases], device=self._device)
+        rival = torch.tensor([case.kind == SAME_WORD for case in cases], device=self._device)
         true_odds = reading.log_odds[true][true.cumsum(dim=0) - 1]  # An example's true case comes first.
         names = [self._pos.get(case.claim, case.claim) for case in cases]  # A false POS may be in no entry.
         pos = torch.tensor(
@@ -106,10 +108,12 @@ class JudgeTask:
 
 def fit_verdict(folder: Path, data: Dataset, what: str, device: torch.device) -> None:
     """The threshold is the best for macro F1 and the same-word balanced accuracy together."""
-    judge, maker = Judge(folder, device), CaseMaker(what, [*data.train, *data.validation])
+    judge = ClaimJudge(folder, device)
+    maker = CaseMaker(what, [*data.train, *data.validation])
     examples = _one_of_each(data.validation, VERDICT_SENSES)
     cases = [case for example in examples for case in maker.cases(example, data.validation, 0)]
-    true, rival = (np.array([case.kind == kind for case in cases]) for kind in (TRUE, SAME_WORD))
+    true = np.array([case.kind == TRUE for case in cases])
+    rival = np.array([case.kind == SAME_WORD for case in cases])
     if true.all():
         return
     evidence = judge.evidence(cases, maker.claims_of)
@@ -122,14 +126,16 @@ def fit_verdict(folder: Path, data: Dataset, what: str, device: torch.device) ->
         return float(f1_score(true, accepted, average="macro") + balanced)
 
     best = max(np.quantile(scores, np.linspace(0.3, 0.95, 66)), key=merit)
-    _set(judge.network.verdict, weights.tolist(), -float(best))
+    _set_weights(judge.network.verdict, weights.tolist(), -float(best))
     save_network(judge.network, judge.tokenizer, folder)
 
 
-def _one_of_each(examples: Sequence[Example], senses: int) -> list[Example]:
-    return [random.Random(at).choice(own) for at, own in enumerate(by_sense(examples).values())][:senses]
+def _one_of_each(examples: Sequence[DictionaryExample], senses: int) -> list[DictionaryExample]:
+    return [random.Random(at).choice(of_sense) for at, of_sense in enumerate(by_sense(examples).values())][
+        :senses
+    ]
 
 
-def _set(layer: torch.nn.Linear, weights: list[float], bias: float) -> None:
+def _set_weights(layer: torch.nn.Linear, weights: list[float], bias: float) -> None:
     layer.weight.data.copy_(torch.tensor([weights]))
     layer.bias.data.fill_(bias)

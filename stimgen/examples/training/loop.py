@@ -4,7 +4,6 @@ import logging
 import math
 import pickle
 import random
-import tempfile
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
@@ -12,7 +11,6 @@ from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 import torch
-import transformers
 
 from stimgen.errors import StimgenError
 from stimgen.progress import counter
@@ -21,11 +19,10 @@ from stimgen.resources import atomic
 log = logging.getLogger(__name__)
 
 STATE = "resume.pt"
-WEIGHTS = "model.safetensors"
 BATCH = 8  # Of like length, so that little is padding.
 BATCHES_PER_STEP = 3  # Of unlike length, or each step would only teach one length.
-POOL = 1_000
-WARM_UP = 0.03
+POOL = 1_000  # Items that are sorted by length together.
+WARM_UP = 0.03  # The share of training in which the learning rate rises.
 VALIDATIONS = 8
 SAVE_SECONDS = 300
 
@@ -50,7 +47,7 @@ class Task(Protocol[Item]):
 
 
 @dataclass
-class Progress:
+class TrainingProgress:
     seconds: float = 0
     epoch: int = 0
     position: int = 0  # Batches done in this epoch.
@@ -60,46 +57,8 @@ class Progress:
     validations: list[dict[str, float]] = field(default_factory=list)
 
     def share(self, minutes: float | None, epochs: int) -> float:
-        """Of whichever limit is nearer. The learning rate falls with it, so any budget ends settled."""
+        """How much of the training is done, by whichever limit is nearer."""
         return max(self.epochs / epochs, self.seconds / (60 * minutes) if minutes else 0)
-
-
-def set_up_torch(threads: int) -> torch.device:
-    torch.set_num_threads(threads)
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    accelerator = torch.accelerator.current_accelerator(check_available=True)
-    return accelerator or torch.device("cpu")
-
-
-def without_dropout_on_cpu(device: torch.device, *settings: str) -> dict[str, float]:
-    """Dropout slows a CPU down, and there a run seldom sees an example twice."""
-    return dict.fromkeys(settings, 0.0) if device.type == "cpu" else {}
-
-
-def load_network(kind: Any, folder: Path, **settings: Any) -> tuple[Any, Any]:
-    """A model and its tokenizer."""
-    try:
-        network = kind.from_pretrained(folder, dtype=torch.float32, **settings)
-        return network, transformers.AutoTokenizer.from_pretrained(folder)
-    except Exception as error:  # transformers, safetensors and tokenizers each raise their own.
-        raise StimgenError(f"The model in {folder} is damaged ({str(error).splitlines()[0]}).") from None
-
-
-def save_network(network: Any, tokenizer: Any, folder: Path) -> None:
-    with tempfile.TemporaryDirectory(dir=folder, prefix=".") as temporary:
-        try:
-            network.save_pretrained(temporary)
-            tokenizer.save_pretrained(temporary)
-        except Exception as error:  # A full disk, as safetensors reports it.
-            raise StimgenError(f"Can't save the model in {folder} ({error}).") from None
-        for file in sorted(Path(temporary).iterdir(), key=lambda file: file.name == WEIGHTS):
-            file.replace(folder / file.name)
-
-
-def padded(rows: Sequence[Sequence[int]], value: int, device: torch.device) -> torch.Tensor:
-    width = max(map(len, rows))
-    return torch.tensor([[*row, *[value] * (width - len(row))] for row in rows], device=device)
 
 
 def batches(items: Sequence[Item], size: Callable[[Item], tuple[int, ...]], seed: str) -> list[list[Item]]:
@@ -113,15 +72,23 @@ def batches(items: Sequence[Item], size: Callable[[Item], tuple[int, ...]], seed
     return result
 
 
+def _rate_share(done: float) -> float:
+    """The share of the full learning rate. It falls to 0 as the budget runs out, whatever the budget."""
+    warmth = min((done + WARM_UP / 10) / WARM_UP, 1)
+    return warmth * (1 - done)
+
+
 class Trainer:
     def __init__(self, task: Task[Any], folder: Path, seed: int) -> None:
-        self._task, self._folder, self._seed = task, folder, seed
+        self._task = task
+        self._folder = folder
+        self._seed = seed
         self._optimizer = torch.optim.AdamW(task.parameter_groups(), betas=(0.9, 0.98), fused=True)
         self._rates = [group["lr"] for group in self._optimizer.param_groups]
         self._parameters = [each for group in self._optimizer.param_groups for each in group["params"]]
         # Mixed precision is faster only on a CPU that has instructions for it.
         self._mixed = self._parameters[0].is_cpu and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-        self.progress = Progress()
+        self.progress = TrainingProgress()
         if (folder / STATE).exists():
             self._resume()
 
@@ -136,14 +103,17 @@ class Trainer:
             raise
 
     def _train(self, label: str, minutes: float | None, epochs: int) -> None:
-        progress, saved = self.progress, time.monotonic()
+        progress = self.progress
+        saved = time.monotonic()
         order: list[list[Any]] = []
         with counter(label, "%", 100) as bar:
             while (share := progress.share(minutes, epochs)) < 1:
                 order = order or batches(self._task.train, self._task.size, f"{self._seed} {progress.epoch}")
-                loss = self._step(order, min((share + WARM_UP / 10) / WARM_UP, 1) * (1 - share))
+                loss = self._step(order, _rate_share(share))
                 if progress.position >= len(order):
-                    progress.epoch, progress.position, order = progress.epoch + 1, 0, []
+                    progress.epoch += 1
+                    progress.position = 0
+                    order = []
                 reached = min(progress.share(minutes, epochs), 1)
                 bar.set_postfix_str(f"{progress.examples:,} examples, loss {loss:.2f}", refresh=False)
                 bar.update(100 * reached - bar.n)
@@ -155,7 +125,8 @@ class Trainer:
                     saved = time.monotonic()
 
     def _step(self, order: list[list[Any]], rate_share: float) -> float:
-        progress, started = self.progress, time.monotonic()
+        progress = self.progress
+        started = time.monotonic()
         step = order[progress.position : progress.position + BATCHES_PER_STEP]
         torch.manual_seed(self._seed + progress.examples)  # So that a resumed run drops the same units.
         self._task.network.train()
@@ -165,7 +136,8 @@ class Trainer:
             with torch.autocast("cpu", torch.bfloat16, enabled=self._mixed):
                 losses = self._task.loss(batch).float()
             (losses.sum() / (BATCH * BATCHES_PER_STEP)).backward()
-            total, count = total + losses.sum().item(), count + len(losses)
+            total += losses.sum().item()
+            count += len(losses)
         torch.nn.utils.clip_grad_norm_(self._parameters, 1)
         for group, rate in zip(self._optimizer.param_groups, self._rates, strict=True):
             group["lr"] = rate * rate_share
@@ -213,7 +185,7 @@ class Trainer:
             for parameter, stored in zip(self._parameters, state["weights"], strict=True):
                 parameter.data.copy_(stored)
             self._optimizer.load_state_dict(state["optimizer"])
-            self.progress = Progress(**state["progress"])
+            self.progress = TrainingProgress(**state["progress"])
         except (RuntimeError, OSError, EOFError, ValueError, KeyError, pickle.UnpicklingError):
             raise StimgenError(f"{self._folder / STATE} is damaged. Train in a new folder.") from None
         log.info("Resuming after %.0f minutes of training.", self.progress.seconds / 60)

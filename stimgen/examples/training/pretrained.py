@@ -1,4 +1,4 @@
-"""The pretrained models that training starts from, and the extra that runs them."""
+"""The pretrained models that training starts from."""
 
 import json
 import logging
@@ -47,8 +47,7 @@ def _fetch(name: str, folder: Path) -> dict[str, Any]:
     if missing := [file for file in FILES if file not in repository.files]:
         raise StimgenError(f"{name} has no {missing[0]}.")
     log.info("Downloading %s, once.", name)
-    wanted = [
-        *FILES,
-        *{"tokenizer_config.json"}.intersection(repository.files),
-    ]  # It says whether case counts.
+    wanted = list(FILES)
+    if "tokenizer_config.json" in repository.files:  # It says whether letter case counts.
+        wanted.append("tokenizer_config.json")
     return repository.keep([repository.download(file) for file in wanted])

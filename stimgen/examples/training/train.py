@@ -8,12 +8,13 @@ from typing import Any
 
 import pandas as pd
 
-from stimgen.defaults import BART, INPUT_PARTS, JUDGES, TRAINED, default_threads
+from stimgen.defaults import BART, INPUT_PARTS, JUDGES, TRAINED
 from stimgen.errors import StimgenError, check_choice, check_range, require_extra
-from stimgen.examples.data.prepare import check_own_folder, load_dataset, read_record
+from stimgen.examples.data.dataset import load_dataset
+from stimgen.examples.folders import check_own_folder, read_record
 from stimgen.examples.training.pretrained import FILES, find_pretrained
-from stimgen.models.loading import check_hardware
 from stimgen.resources import PathLike, exclusive, remembered_sha256, write_json
+from stimgen.runner import Runner
 from stimgen.version import __version__
 
 TRAINING_FORMAT = 1
@@ -52,15 +53,15 @@ def examples_train(
     check_range("seed", seed, 0, 2**32, whole=True)
     if minutes is not None:
         check_range("minutes", minutes, 0.001, 1_000_000)
-    check_hardware(threads, None)
+    runner = Runner(threads=threads)
     require_extra("train", "torch", "transformers")
-    dataset, folder = load_dataset(data), Path(output).expanduser()
+    dataset = load_dataset(data)
+    folder = Path(output).expanduser()
     check_own_folder(folder, RECORD, FILES)
-    start, origin = (
-        find_pretrained(base or BART, "bart")
-        if what == "generator"
-        else find_pretrained(base or JUDGES[what], "bert")
-    )
+    if what == "generator":
+        start, origin = find_pretrained(base or BART, "bart")
+    else:
+        start, origin = find_pretrained(base or JUDGES[what], "bert")
     settings = {
         "what": what,
         "data": dataset.id,
@@ -74,11 +75,12 @@ def examples_train(
 
     from stimgen.examples.training.bart_training import BartTask
     from stimgen.examples.training.judge_training import JudgeTask, fit_verdict
-    from stimgen.examples.training.loop import Task, Trainer, set_up_torch
+    from stimgen.examples.training.loop import Task, Trainer
+    from stimgen.examples.training.networks import set_up_torch
 
     with exclusive(folder):
         _check_same_run(folder, settings)
-        device = set_up_torch(threads or default_threads())
+        device = set_up_torch(runner.threads)
         record = {
             "format_version": TRAINING_FORMAT,
             "stimgen_version": __version__,
@@ -118,7 +120,8 @@ def trained_record(checkpoint: PathLike, what: str) -> tuple[Path, dict[str, Any
 
 
 def _check_same_run(folder: Path, settings: dict[str, Any]) -> None:
-    from stimgen.examples.training.loop import STATE, WEIGHTS
+    from stimgen.examples.training.loop import STATE
+    from stimgen.examples.training.networks import WEIGHTS
 
     if not (folder / STATE).exists() and not (folder / WEIGHTS).exists():
         return

@@ -31,4 +31,5 @@ def drawn_verbs(
 
 
 def bare_verbs(verbs: Iterable[str]) -> list[Sense]:
+    """Verbs as a verb set holds them when it names no sense."""
     return [Sense(verb, "", "") for verb in verbs]
