@@ -17,11 +17,8 @@ BE = frozenset("am is are was were be been being".split())
 AUXILIARIES = BE | set("has have had do does did will would could should shall might must not".split())
 PRONOUNS = frozenset("i you he she it we they me him us them who whom which what there here".split())
 CONJUNCTIONS = frozenset("and or but because so if when while where why how than then".split())
-FUNCTION_WORDS = (DETERMINERS | PREPOSITIONS | AUXILIARIES | PRONOUNS | CONJUNCTIONS) - {
-    "will",
-    "back",
-    "past",
-}
+_ALSO_NOUNS = {"will", "back", "past"}
+FUNCTION_WORDS = (DETERMINERS | PREPOSITIONS | AUXILIARIES | PRONOUNS | CONJUNCTIONS) - _ALSO_NOUNS
 
 WORD = re.compile(r"\w+(?:['’-]\w+)*")
 
@@ -60,7 +57,12 @@ def share_stem(first: str, second: str) -> bool:
 def _stems(word: str) -> frozenset[str]:
     stems = {word}
     for ending in _ENDINGS:
-        if word.endswith(ending) and len(stem := word.removesuffix(ending)) >= 3:
-            undoubled = re.sub(r"(.)\1$", r"\1", stem)
-            stems |= {stem, undoubled, re.sub("i$", "y", stem), stem + "e" * (ending[0] in "aeio")}
+        stem = word.removesuffix(ending)
+        if stem == word or len(stem) < 3:
+            continue
+        stems.add(stem)
+        stems.add(re.sub(r"(.)\1$", r"\1", stem))  # Runner, run.
+        stems.add(re.sub("i$", "y", stem))  # Carrier, carry.
+        if ending[0] in "aeio":
+            stems.add(stem + "e")  # Writer, write.
     return frozenset(stems)

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from re import _parser as regex_parser
-from typing import Any
+from typing import Any, NamedTuple
 
 from stimgen.errors import GrammarError
 
@@ -20,15 +20,22 @@ _CATEGORIES = {"DIGIT": "d", "NOT_DIGIT": "D", "SPACE": "s", "NOT_SPACE": "S", "
 # The code points with one, two, three and four bytes, less the surrogates.
 _UTF8_BANDS = ((0, 0x7F), (0x80, 0x7FF), (0x800, 0xD7FF), (0xE000, 0xFFFF), (0x10000, sys.maxunicode))
 
-ByteRanges = tuple[tuple[int, int], ...]
+ByteRanges = tuple[tuple[int, int], ...]  # The lowest and highest value of each byte of a character.
+
+
+class _Arc(NamedTuple):
+    lowest_byte: int
+    highest_byte: int
+    target: int
 
 
 class Automaton:
     """Accepts what matches `pattern` in full, unless it matches `unless`. It starts in state 0."""
 
     def __init__(self, pattern: str, unless: str | None = None) -> None:
-        self._skips: list[list[int]] = []
-        self._arcs: list[list[tuple[int, int, int]]] = []
+        # Nodes are those of Thompson's automaton. A state is a set of nodes.
+        self._skips: list[list[int]] = []  # Each node's epsilon moves.
+        self._arcs: list[list[_Arc]] = []
         start = self._node()
         self._accept = self._pattern(pattern, start)
         self._reject = self._pattern(unless, start) if unless else None
@@ -57,7 +64,9 @@ class Automaton:
         return self._edges[state]
 
     def _state_of(self, nodes: tuple[int, ...]) -> int:
-        reached, agenda = set(nodes), list(nodes)
+        """The state for these nodes and all that they may skip to."""
+        reached = set(nodes)
+        agenda = list(nodes)
         while agenda:
             new = set(self._skips[agenda.pop()]) - reached
             reached |= new
@@ -72,6 +81,7 @@ class Automaton:
         return self._numbers[subset]
 
     def _node(self, *after: int) -> int:
+        """A new node, which each of these nodes may skip to."""
         node = len(self._arcs)
         if node > MAX_NODES:
             raise GrammarError(f"a terminal is too large: the limit is {MAX_NODES:,} states")
@@ -95,7 +105,8 @@ class Automaton:
                 case "LITERAL" | "NOT_LITERAL" | "IN" | "ANY" as kind:
                     node = self._character(kind, argument, node, flags)
                 case "BRANCH":
-                    node = self._node(*[self._sequence(arm, self._node(node), flags) for arm in argument[1]])
+                    _, arms = argument
+                    node = self._node(*[self._sequence(arm, self._node(node), flags) for arm in arms])
                 case "SUBPATTERN":
                     _, added, removed, inner = argument
                     node = self._sequence(inner, node, (flags | added) & ~removed)
@@ -125,14 +136,14 @@ class Automaton:
 
     def _character(self, kind: str, argument: Any, start: int, flags: int) -> int:
         end = self._node()
-        suffixes: dict[ByteRanges, int] = {(): end}
+        suffixes: dict[ByteRanges, int] = {(): end}  # Characters that end in the same bytes share nodes.
         for first, last in _code_points(kind, argument, flags):
             for ranges in _utf8_ranges(first, last):
                 for at in range(len(ranges) - 1, 0, -1):
                     if ranges[at:] not in suffixes:
                         suffixes[ranges[at:]] = node = self._node()
-                        self._arcs[node].append((*ranges[at], suffixes[ranges[at + 1 :]]))
-                self._arcs[start].append((*ranges[0], suffixes[ranges[1:]]))
+                        self._arcs[node].append(_Arc(*ranges[at], suffixes[ranges[at + 1 :]]))
+                self._arcs[start].append(_Arc(*ranges[0], suffixes[ranges[1:]]))
         return end
 
 
@@ -143,6 +154,7 @@ def automaton_for(pattern: str, unless: str | None = None) -> Automaton:
 
 
 def _code_points(kind: str, argument: Any, flags: int) -> list[tuple[int, int]]:
+    """The first and last code point of each run of characters that one item of a pattern matches."""
     flags &= re.IGNORECASE | re.DOTALL | re.ASCII
     if kind == "ANY":
         return _matching(".", flags)
@@ -151,9 +163,10 @@ def _code_points(kind: str, argument: Any, flags: int) -> list[tuple[int, int]]:
     ranges += [value for op, value in members if op == "RANGE"]
     if kind != "NOT_LITERAL" and len(ranges) == len(members) and not flags & re.IGNORECASE:
         return ranges
-    negation = "^" if kind == "NOT_LITERAL" or members[0][0] == "NEGATE" else ""
+    negation = "^" if kind == "NOT_LITERAL" or any(op == "NEGATE" for op, _ in members) else ""
     body = "".join(f"\\U{first:08x}-\\U{last:08x}" for first, last in ranges)
-    body += "".join("\\" + _CATEGORIES[str(value)[9:]] for op, value in members if op == "CATEGORY")
+    categories = [str(value).removeprefix("CATEGORY_") for op, value in members if op == "CATEGORY"]
+    body += "".join("\\" + _CATEGORIES[name] for name in categories)
     return _matching(f"[{negation}{body}]", flags)
 
 

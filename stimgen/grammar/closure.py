@@ -22,20 +22,30 @@ class Closure(dict[int, dict[int, float]]):
             self._visits = np.linalg.inv(np.eye(len(inner)) - steps)
 
     def __missing__(self, source: int) -> dict[int, float]:
-        row, agenda = {source: 0.0}, [source]
-        while agenda:
-            new = [node for node in self._edges.get(agenda.pop(), ()) if node not in row]
-            row.update(dict.fromkeys(new, 0.0))
-            agenda += new
-        if self._weighted:
-            visits = self._first_steps(source) @ self._visits
-            row[source] = 1.0
-            for node in row:
-                times = (node == source) + (float(visits[self._place[node]]) if node in self._place else 0)
-                for target, weight in self._edges.get(node, {}).items():
-                    row[target] += times * weight
-        self[source] = row if self._weighted else dict.fromkeys(row, 1.0)
+        reachable = self._reachable(source)
+        self[source] = self._path_sums(source, reachable) if self._weighted else dict.fromkeys(reachable, 1.0)
         return self[source]
+
+    def _reachable(self, source: int) -> list[int]:
+        reached = {source: None}  # A set that keeps its order.
+        agenda = [source]
+        while agenda:
+            new = [node for node in self._edges.get(agenda.pop(), ()) if node not in reached]
+            reached.update(dict.fromkeys(new))
+            agenda += new
+        return list(reached)
+
+    def _path_sums(self, source: int, reachable: list[int]) -> dict[int, float]:
+        """A path that is not empty is a path to some node, and then one of that node's edges."""
+        visits = self._first_steps(source) @ self._visits
+        sums = dict.fromkeys(reachable, 0.0) | {source: 1.0}
+        for node in reachable:
+            to_node = 1.0 if node == source else 0.0
+            if node in self._place:
+                to_node += float(visits[self._place[node]])
+            for target, weight in self._edges.get(node, {}).items():
+                sums[target] += to_node * weight
+        return sums
 
     def _first_steps(self, source: int) -> np.ndarray:
         steps = np.zeros(len(self._place))

@@ -48,7 +48,7 @@ class Scan(NamedTuple):
     origin: Column
     terminal: int
     automaton: Automaton
-    position: int
+    position: int  # The automaton's state.
     weight: float
 
 
@@ -70,6 +70,7 @@ class Parser:
         units = [(right[0], left, weight) for left, right, weight in form.rules if len(right) == 1]
         self._left_corners = Closure(corners, weighted=form.weighted)  # R_L
         self._unit_parents = Closure(units, weighted=form.weighted)  # R_U, transposed
+        # For each Y, the rules X -> Y Z, as (X, Z, weight).
         self._begun_by: dict[int, list[tuple[int, int, float]]] = defaultdict(list)
         for left, right, weight in form.rules:
             if len(right) == 2:
@@ -110,7 +111,7 @@ class Parser:
         for byte in data:
             if byte not in self.edges(state):
                 return None
-            state = self.edges(state)[byte][0]
+            state, _ = self.edges(state)[byte]
         return state
 
     def weigh(self, state: State, data: bytes) -> float:
@@ -123,7 +124,9 @@ class Parser:
 
     def read(self, text: str) -> tuple[int, bool, float]:
         """How many characters of `text` can begin a sentence, whether it is one, and its weight as one."""
-        state, weight, data = self.start, 1.0, text.encode(errors="surrogatepass")
+        state = self.start
+        weight = 1.0
+        data = text.encode(errors="surrogatepass")
         for count, byte in enumerate(data):
             if byte not in self.edges(state):
                 return len(data[:count].decode(errors="ignore")), False, 0.0
@@ -140,10 +143,14 @@ class Parser:
         return bytes(data)
 
     def _state(self, scans: list[Scan]) -> tuple[State, float]:
+        """The shared state for these scans, and the total by which their weights were rescaled."""
         merged: dict[tuple[Column, int, Automaton, int], float] = defaultdict(float)
-        for scan in scans:
-            merged[scan[:4]] = self._add(merged[scan[:4]], scan.weight)
-        total = self._total(weight * item[0].predicted[item[1]] for item, weight in merged.items())
+        for origin, terminal, automaton, position, weight in scans:
+            item = (origin, terminal, automaton, position)
+            merged[item] = self._add(merged[item], weight)
+        total = self._total(
+            weight * origin.predicted[terminal] for (origin, terminal, _, _), weight in merged.items()
+        )
         key = frozenset((item, _rounded(weight / total)) for item, weight in merged.items())
         if key not in self._states:
             self._hold(len(merged))
@@ -155,8 +162,9 @@ class Parser:
         if column is None:
             return []
         terminals = self.form.terminals
+        is_first = column is self._root
         return [
-            Scan(column, symbol, terminals[symbol].automaton(first=column is self._root), 0, scale)
+            Scan(column, symbol, terminals[symbol].automaton(first=is_first), position=0, weight=scale)
             for symbol in column.predicted
             if symbol in terminals
         ]
@@ -190,7 +198,7 @@ class Parser:
         while agenda:
             if completions > MAX_COMPLETIONS:
                 raise GrammarError(_TOO_AMBIGUOUS)
-            origin = heapq.heappop(agenda)[2]
+            _, _, origin = heapq.heappop(agenda)
             for symbol, inner in finished[origin].items():
                 for left, wanted, weight in self._begun_by.get(symbol, ()):
                     if left in origin.predicted:

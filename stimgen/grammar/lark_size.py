@@ -44,18 +44,22 @@ def check_terminals(source: Source) -> None:
 
 def check_rules(grammar: Any, source: Source) -> None:
     sizes = [_size(tree) for _, _, tree, _ in grammar.rule_defs]
+    if limit := _exceeded_limit(sizes):
+        raise source.error(
+            f"too large: its optional parts, repeats and brackets multiply out to over {limit}. "
+            "Give some of them a rule of their own."
+        )
+    _check_templates(grammar, source)
+
+
+def _exceeded_limit(sizes: list[Size]) -> str | None:
     if sum(each.rules for each in sizes) > MAX_RULES:
-        limit = f"{MAX_RULES:,} rules"
-    elif any(each.longest > MAX_RULE_LENGTH for each in sizes):
-        limit = f"{MAX_RULE_LENGTH:,} symbols in one rule"
-    elif sum(each.rules * each.longest for each in sizes) > MAX_LENGTH:
-        limit = f"{MAX_LENGTH:,} symbols"
-    else:
-        return _check_templates(grammar, source)
-    raise source.error(
-        f"too large: its optional parts, repeats and brackets multiply out to over {limit}. "
-        "Give some of them a rule of their own."
-    )
+        return f"{MAX_RULES:,} rules"
+    if any(each.longest > MAX_RULE_LENGTH for each in sizes):
+        return f"{MAX_RULE_LENGTH:,} symbols in one rule"
+    if sum(each.rules * each.longest for each in sizes) > MAX_LENGTH:
+        return f"{MAX_LENGTH:,} symbols"
+    return None
 
 
 def _check_templates(grammar: Any, source: Source) -> None:
@@ -71,14 +75,26 @@ def _size(tree: Any) -> Size:
     if not isinstance(tree, Tree):
         return Size(1, 1)
     parts = [_size(child) for child in tree.children]
-    rules, lengths = [min(each.rules, _ENOUGH) for each in parts], [each.longest for each in parts]
-    if tree.data == "expansions":
+    if tree.data == "expr":
+        _, operator, *bounds = tree.children
+        return _repeated(parts[0], str(operator), bounds)
+    rules = [min(part.rules, _ENOUGH) for part in parts]
+    lengths = [part.longest for part in parts]
+    if tree.data == "expansions":  # Alternatives.
         return Size(sum(rules), max(lengths, default=0))
-    if tree.data != "expr":
-        return Size(prod(rules) + (tree.data == "maybe"), sum(lengths))
-    if tree.children[1] != "~":
-        return Size(rules[0] + (tree.children[1] != "+"), lengths[0])
-    least, most = (int(str(tree.children[at])[:12]) for at in (2, -1))
+    empty_choice = 1 if tree.data == "maybe" else 0
+    return Size(prod(rules) + empty_choice, sum(lengths))
+
+
+def _repeated(once: Size, operator: str, bounds: list[Any]) -> Size:
+    """For x?, x*, x+, x ~ 3 and x ~ 2..5."""
+    rules = min(once.rules, _ENOUGH)
+    if operator == "+":
+        return Size(rules, once.longest)
+    if operator != "~":
+        return Size(rules + 1, once.longest)
+    counts = [int(str(bound)[:12]) for bound in bounds]  # Python refuses to read a very long number.
+    least, most = counts[0], counts[-1]
     if most >= 50:  # Lark factors longer repeats into helper rules.
-        return parts[0]
-    return Size(sum(rules[0] ** times for times in range(least, most + 1)), lengths[0] * most)
+        return once
+    return Size(sum(rules**times for times in range(least, most + 1)), once.longest * most)

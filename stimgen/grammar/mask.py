@@ -30,21 +30,28 @@ class Masker:
         self._states = [State(())]  # Row 0 is the dead state.
         self._rows: dict[State, int] = {}
         self._filled: set[int] = set()
+        # For each state's row and each byte: the next state's row, and the step's log weight.
         self._targets = np.zeros((64, 256), dtype=np.int32)
         self._log_ratios = np.zeros((64, 256), dtype=np.float32)
 
     def compute_mask(self, state: State) -> Mask:
         trie = self.vocabulary
         node_weights = np.full(len(trie.byte_of), -np.inf, dtype=np.float32)
-        nodes, rows, weights = np.array([0]), np.array([self._row(state)]), np.zeros(1, dtype=np.float32)
+        # The trie's live nodes at one depth, each with its parser state's row and its log weight.
+        nodes = np.array([0])
+        rows = np.array([self._row(state)])
+        weights = np.zeros(1, dtype=np.float32)
         while len(nodes):
-            counts = trie.first_child[nodes + 1] - trie.first_child[nodes]
-            self._fill(rows[counts > 0])
-            parents = np.repeat(np.arange(len(nodes)), counts)
-            children = np.arange(len(parents)) + (trie.first_child[nodes] - counts.cumsum() + counts)[parents]
-            cells = rows[parents] * 256 + trie.byte_of[children]
+            first_children = trie.first_child[nodes]
+            child_counts = trie.first_child[nodes + 1] - first_children
+            self._fill(rows[child_counts > 0])
+            parents = np.repeat(np.arange(len(nodes)), child_counts)  # Indices into `nodes`.
+            earlier_children = child_counts.cumsum() - child_counts
+            children = np.arange(len(parents)) + (first_children - earlier_children)[parents]
+            cells = rows[parents] * 256 + trie.byte_of[children]  # In the flattened tables.
             live = np.flatnonzero(self._targets.take(cells) != _DEAD)
-            nodes, rows = children[live], self._targets.take(cells[live])
+            nodes = children[live]
+            rows = self._targets.take(cells[live])
             weights = weights[parents[live]] + self._log_ratios.take(cells[live])
             node_weights[nodes] = weights
         token_weights = node_weights[trie.node_of]

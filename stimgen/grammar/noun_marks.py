@@ -46,14 +46,15 @@ def mark_nouns(
             agenda.append((symbol, slot))
         return copies[symbol, slot]
 
-    start, rules = copy(grammar.start, ""), []
+    start = copy(grammar.start, "")
+    rules = []
     while agenda:
         name, slot = agenda.pop()
         for rule in by_name[name]:
-            rules.append(
-                Rule(copies[name, slot], tuple(copy(each, slot) for each in rule.right), rule.weight)
-            )
-    return replace(grammar, start=str(start), rules=tuple(rules)), {code: gap for gap, code in codes.items()}
+            right = tuple(copy(symbol, slot) for symbol in rule.right)
+            rules.append(Rule(copies[name, slot], right, rule.weight))
+    gaps = {code: gap for gap, code in codes.items()}
+    return replace(grammar, start=str(start), rules=tuple(rules)), gaps
 
 
 def noun_slots(template: Template) -> set[str]:

@@ -21,16 +21,15 @@ def outline(grammar: Grammar, slots: Collection[str]) -> str:
             if weight and all(symbol in shortest for symbol in right):
                 parts = tuple(part for symbol in right for part in shortest[symbol])
                 if parts and slot_of(left) in slots:
-                    parts = (" " * parts[0].startswith(" ") + f"({slot_of(left)})",)
+                    space = " " if parts[0].startswith(" ") else ""
+                    parts = (f"{space}({slot_of(left)})",)
                 if left not in shortest or len(parts) < len(shortest[left]):
-                    shortest[left], changed = parts, True
-    return (
-        re.sub(r"\{(?!particle)\w+\}", "(verb)", "".join(shortest[grammar.start]))
-        .replace("{particle}", "(particle)")
-        .strip()
-    )
+                    shortest[left] = parts
+                    changed = True
+    text = "".join(shortest[grammar.start]).replace("{particle}", "(particle)")
+    return re.sub(r"\{\w+\}", "(verb)", text).strip()
 
 
 def _shown(terminal: Terminal) -> str:
-    literal = terminal.literal
-    return " " * terminal.spaced + ("(word)" if literal is None else literal)
+    text = "(word)" if terminal.literal is None else terminal.literal
+    return f" {text}" if terminal.spaced else text

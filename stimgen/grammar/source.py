@@ -24,7 +24,7 @@ class Source:
     def find(self, fragment: str) -> int | None:
         """Where `fragment` first stands outside a comment line."""
         uncommented = re.sub(r"(?m)^[ \t]*(#|//).*", lambda comment: " " * len(comment[0]), self.text)
-        return offset if (offset := uncommented.find(fragment)) >= 0 else None
+        return uncommented.index(fragment) if fragment in uncommented else None
 
     def uses_of(self, symbol: str) -> list[int]:
         """Where `symbol` stands outside comments and quotes."""

@@ -21,13 +21,18 @@ class Vocabulary:
         # Nodes are numbered level by level from the root, 0, so each node's children are adjacent.
         self.node_of = np.zeros(len(lengths), dtype=np.intp)
         levels = [np.array([-1])]
-        node_count, longer = 1, np.arange(len(lengths))
-        while len(longer := longer[lengths[longer] >= len(levels)]):
-            edges = self.node_of[longer] * 256 + data[offsets[longer] + len(levels) - 1]
+        node_count = 1
+        tokens = np.flatnonzero(lengths)  # Those that go on below the last level.
+        while len(tokens):
+            depth = len(levels) - 1
+            edges = (
+                self.node_of[tokens] * 256 + data[offsets[tokens] + depth]
+            )  # Parent and byte in one number.
             level, places = np.unique(edges, return_inverse=True)
-            self.node_of[longer] = node_count + places
+            self.node_of[tokens] = node_count + places
             node_count += len(level)
             levels.append(level)
+            tokens = tokens[lengths[tokens] > depth + 1]
         parents, self.byte_of = np.divmod(np.concatenate(levels), 256)
         self.first_child = np.searchsorted(parents, np.arange(node_count + 1))
 

@@ -47,7 +47,10 @@ class Archive:
         if not source.is_dir():
             return [source]
         patterns = (f"{self.folder}/*.xml", f"*/{self.folder}/*.xml", "*.xml")
-        return next(filter(None, (sorted(source.glob(pattern)) for pattern in patterns)), [])
+        for pattern in patterns:
+            if found := sorted(source.glob(pattern)):
+                return found
+        return []
 
     def documents(self, source: Path, root_tag: str) -> Iterator[ElementTree.Element]:
         malformed = found = 0

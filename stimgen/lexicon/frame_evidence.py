@@ -20,6 +20,7 @@ TRANSITIVE_CLASSES_FILE = Path(__file__).with_name("transitive_classes.txt")
 # PropBank's function tags for what follows a verb with no preposition, and yet is no object.
 _NO_OBJECTS = {"PRD", "EXT", "TMP", "MNR", "ADJ"}
 _CLAUSE_OPENERS = {"whether", "if", "how", "why", "where", "when", "because", "so", "there", "here"}
+_RELATIVES = {"that", "who", "which", "what"}
 _BE_OR_GET = re.compile(r"be|been|being|is|are|was|were|am|'s|'re|'m|get|gets|got|gotten|getting")
 _FINITE = re.compile(
     r"is|are|was|were|has|have|had|will|would|can|could|should|may|might|did|does|'ll|'d|'re"
@@ -49,13 +50,7 @@ class _Argument(NamedTuple):
         if self.words[0] == "that":
             return len(self.words) > 4 or bool(verbs)
         before_verb = set(self.words[: verbs[0]]) if verbs else set()
-        return 0 < len(before_verb) < 4 and not before_verb & {
-            "that",
-            "who",
-            "which",
-            "what",
-            *_CLAUSE_OPENERS,
-        }
+        return 0 < len(before_verb) < 4 and before_verb.isdisjoint(_RELATIVES | _CLAUSE_OPENERS)
 
     @property
     def is_noun_phrase(self) -> bool:
@@ -67,56 +62,74 @@ class _Argument(NamedTuple):
         return first in lexicon() or not _OPENS_NO_NOUN_PHRASE.fullmatch(first)
 
 
+class _Annotation(NamedTuple):
+    """An example of the verb."""
+
+    words: list[str]
+    verb_at: int
+    arguments: list[_Argument]  # The numbered ones, in the order of the text.
+
+
 def verbnet_classes(roleset: Element) -> list[str]:
     links = [link for link in roleset.iter("lexlink") if link.get("resource") == "VerbNet"]
     return sorted({link.get("class", "") for link in links})
 
 
 def frame_uses(roleset: Element, verb: str, particle: str, roles: dict[str, str]) -> tuple[Use, ...]:
-    uses: list[Use] = []
-    shown: set[str] = set()  # Roles that some example of the verb expresses.
-    oblique: set[str] = set()  # Those that are quotations, or follow it as a clause or with a preposition.
-    with_phrases: set[str] = set()
-    for example in roleset.iter("example"):
-        if parsed := _parse(example, verb, particle, roles):
-            words, at, arguments = parsed
-            uses += _example_uses(words, at, arguments, verb, particle, roles)
-            shown |= {argument.role for argument in arguments}
-            oblique |= {
-                each.role
-                for each in arguments
-                if (each.start > at or each.words[0][0] in '"`') and not each.is_noun_phrase
-            }
-            with_phrases |= {argument.role for argument in arguments if argument.words[0] == "with"}
-
-    order = sorted(roles)
+    parsed = [_parse(example, verb, roles) for example in roleset.iter("example")]
+    examples = [example for example in parsed if example]
     tags = {f"ARG{role.get('n')}": role.get("f", "").upper() for role in roleset.iter("role")}
     classes = verbnet_classes(roleset)
-    # Where the examples are silent, the roles decide.
-    if len(order) == 1 or (order and not shown and "ARG0" not in roles):
-        uses.append(Use("intransitive", order[0]))
+
+    uses = [use for example in examples for use in _example_uses(example, verb, particle, roles)]
+    uses += _uses_from_roles(roles, examples, has_other_evidence=bool(uses or classes))
     if {"ARG0", "ARG1"} <= set(roles):
-        if "ARG1" not in oblique and ("ARG1" in shown or not (uses or classes)):
-            uses.append(Use("transitive", "ARG0", "ARG1"))
-        if any(_ALTERNATING_CLASSES.search(name) for name in classes):
-            uses += [Use("transitive", "ARG0", "ARG1"), Use("intransitive", "ARG1")]
-        if tags["ARG1"] != "COM" and any(map(_takes_objects, classes)):  # A partner takes "with".
-            uses.append(Use("transitive", "ARG0", "ARG1"))
-        if _PROPOSITION.search(roles["ARG1"]) and "ARG1" not in shown:
-            uses.append(Use("that-clause", "ARG0"))
+        uses += _uses_from_classes(classes, tags)
     uses = [use for use in uses if not use.object or _is_possible(use, tags)]
+
+    takes_two_objects = not particle and any(map(_DOUBLE_OBJECT_CLASSES.search, classes))
+    after_with = {each.role for example in examples for each in example.arguments if each.words[0] == "with"}
     for use in [use for use in uses if use.frame == "transitive"]:
         others = {role: text for role, text in roles.items() if role not in (use.subject, use.object)}
         uses.append(Use("passive", use.object))
-        if any(role in with_phrases or _INSTRUMENT.search(text) for role, text in others.items()):
+        if any(role in after_with or _INSTRUMENT.search(text) for role, text in others.items()):
             uses.append(use._replace(frame="instrument"))
-        if (
-            not particle
-            and any(map(_RECEIVER.search, others.values()))
-            and any(map(_DOUBLE_OBJECT_CLASSES.search, classes))
-        ):
+        if takes_two_objects and any(map(_RECEIVER.search, others.values())):
             uses.append(use._replace(frame="ditransitive"))
     return tuple(sorted(set(uses)))
+
+
+def _uses_from_roles(
+    roles: dict[str, str], examples: list[_Annotation], *, has_other_evidence: bool
+) -> Iterator[Use]:
+    """What the list of roles suggests, where no example speaks against it."""
+    shown = {argument.role for example in examples for argument in example.arguments}
+    if len(roles) == 1 or (roles and not shown and "ARG0" not in roles):
+        yield Use("intransitive", min(roles))
+    if {"ARG0", "ARG1"} <= set(roles):
+        is_oblique = any("ARG1" in _oblique_roles(example) for example in examples)
+        if not is_oblique and ("ARG1" in shown or not has_other_evidence):
+            yield Use("transitive", "ARG0", "ARG1")
+        if _PROPOSITION.search(roles["ARG1"]) and "ARG1" not in shown:
+            yield Use("that-clause", "ARG0")
+
+
+def _oblique_roles(example: _Annotation) -> set[str]:
+    """Those that are quotations, or follow the verb as a clause or with a preposition."""
+    return {
+        argument.role
+        for argument in example.arguments
+        if (argument.start > example.verb_at or argument.words[0].startswith(('"', "`")))
+        and not argument.is_noun_phrase
+    }
+
+
+def _uses_from_classes(classes: list[str], tags: dict[str, str]) -> Iterator[Use]:
+    if any(map(_ALTERNATING_CLASSES.search, classes)):
+        yield Use("transitive", "ARG0", "ARG1")
+        yield Use("intransitive", "ARG1")
+    if tags["ARG1"] != "COM" and any(map(_takes_objects, classes)):  # A partner takes "with".
+        yield Use("transitive", "ARG0", "ARG1")
 
 
 def _takes_objects(verbnet_class: str) -> bool:
@@ -137,10 +150,8 @@ def _is_possible(use: Use, tags: dict[str, str]) -> bool:
     return not (use.object == "ARG0" or tags[use.object] in _NO_OBJECTS or is_place)
 
 
-def _parse(
-    example: Element, verb: str, particle: str, roles: dict[str, str]
-) -> tuple[list[str], int, list[_Argument]] | None:
-    """The words, the verb's place and the numbered arguments, if the example is of the verb."""
+def _parse(example: Element, verb: str, roles: dict[str, str]) -> _Annotation | None:
+    """None if the example is of a noun or an adjective."""
     words = (example.findtext("text") or "").lower().split()
     relation = example.find("propbank/rel")
     if relation is None or re.search(r"-[njl]\b|nominal|adjectiv", example.get("name", ""), re.I):
@@ -157,12 +168,11 @@ def _parse(
         and (end := argument.get("end", "")).isdigit()
         and (text := (argument.text or "").lower().split())
     ]
-    return words, at, sorted(arguments)
+    return _Annotation(words, at, sorted(arguments))
 
 
-def _example_uses(
-    words: list[str], at: int, arguments: list[_Argument], verb: str, particle: str, roles: dict[str, str]
-) -> Iterator[Use]:
+def _example_uses(example: _Annotation, verb: str, particle: str, roles: dict[str, str]) -> Iterator[Use]:
+    words, at, arguments = example
     before = [
         argument for argument in arguments if argument.end < at and argument.words[0] not in PREPOSITIONS
     ]
@@ -194,14 +204,13 @@ def _example_uses(
         yield Use("transitive", subject, objects[1].role)
     elif objects and objects[0].role != subject:
         yield Use("transitive", subject, objects[0].role)
-    elif (
-        fronted
-        and not after
-        and subject == "ARG0"
-        and fronted[0].role == "ARG1"
-        and fronted[0].start < before[-1].start
-    ):
-        if words[at + 1 : at + 2] not in [[word] for word in PREPOSITIONS - {particle}]:
-            yield Use("transitive", subject, "ARG1")  # As in "the book that she read".
+    elif not after and subject == "ARG0" and fronted and _is_fronted_object(fronted[0], before[-1]):
+        next_word = words[at + 1] if at + 1 < len(words) else ""
+        if next_word not in PREPOSITIONS - {particle}:  # "The book that she read", but not "looked at".
+            yield Use("transitive", subject, "ARG1")
     elif before and not fronted and all(argument.words[0] in PREPOSITIONS - {"to"} for argument in after):
         yield Use("intransitive", subject)
+
+
+def _is_fronted_object(argument: _Argument, last_before_verb: _Argument) -> bool:
+    return argument.role == "ARG1" and argument.start < last_before_verb.start
