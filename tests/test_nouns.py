@@ -79,7 +79,7 @@ def test_a_plain_list_may_hold_the_word_word(write):
         *[(name, name) for name in ("John", "Bill", "Turkey", "New York", "DJ", "iPhone", "bill")],
         ("The Dog", "dog"),
         ("the  DJ", "DJ"),
-        ("Hot Dog", "hot dog"),
+        ("Hot Potato", "hot potato"),
     ],
 )
 def test_a_noun_stays_as_typed(typed, expected):

@@ -37,7 +37,7 @@ def lexicon() -> dict[str, Noun]:
 
 
 def is_fixed_compound(modifier: str, head: str) -> bool:
-    """True for *ice cream* and *hot dogs*, which are no cream and no dogs."""
+    """True for *ice cream* and *hot potatoes*, which are no cream and no potatoes."""
     return f"{modifier} {lemma_of(head)}" in _compounds()
 
 
