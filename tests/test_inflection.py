@@ -1,7 +1,9 @@
+import pandas as pd
 import pytest
 
-from stimgen.english.inflection import all_forms, dictionary_form_of, verb_forms, warn_if_inflected
+from stimgen.english.inflection import all_forms, dictionary_form_of, verb_forms
 from stimgen.lexicon.sense import Sense, split_verb
+from stimgen.lexicon.verbset import requested_rows
 
 
 @pytest.mark.parametrize(
@@ -81,7 +83,9 @@ def test_dictionary_forms():
 
 
 def test_only_an_inflected_verb_gets_a_warning(caplog):
-    warn_if_inflected("saw")
+    requested_rows(None, verb="saw", gloss="cut with a blade")
     assert not caplog.text
-    warn_if_inflected("hits")
+    requested_rows(None, verb="Hits", gloss="strike")
     assert "'hits' looks like a form of 'hit'" in caplog.text
+    requested_rows(pd.DataFrame({"verb": ["kick", "threw away"]}))
+    assert len(caplog.records) == 2 and "'threw' looks like a form of 'throw'" in caplog.text

@@ -4,10 +4,8 @@ import stimgen
 from stimgen import GrammarError
 from stimgen.english.inflection import verb_forms
 from stimgen.grammar.earley import Parser
-from stimgen.grammar.nltk_notation import read_nltk
 from stimgen.grammar.outline import outline
 from stimgen.grammar.slots import slot_values
-from stimgen.grammar.source import Source
 from toys import parser, template, verdict
 
 
@@ -172,7 +170,7 @@ def test_outline(text, suffix, expected):
 
 def test_an_fcfg_file_is_named_as_a_feature_grammar():
     with pytest.raises(GrammarError, match="feature grammar"):
-        read_nltk(Source("agreement.fcfg", "S -> 'go'"), weighted=False, attached=())
+        template("S -> 'go'", ".fcfg")
 
 
 def test_features_in_quotes_and_comments_are_text():

@@ -88,7 +88,7 @@ def _read(source: Source, suffix: str, attached: Collection[str]) -> Grammar:
         from stimgen.grammar.lark_notation import read_lark
 
         return read_lark(source)
-    if suffix in (".cfg", ".pcfg"):
+    if suffix in (".cfg", ".pcfg", ".fcfg"):  # The last only to say why it is refused.
         from stimgen.grammar.nltk_notation import read_nltk
 
         return read_nltk(source, weighted=suffix == ".pcfg", attached=attached)

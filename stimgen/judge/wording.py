@@ -1,16 +1,14 @@
 """The texts that an adapter reads. It was trained on just these, so a change here needs a new training.
 
-    hit: strike with force           the heading, or "Example:" if the sense is not known
-     The batter hit the ball.        a sentence, read at its last token
-     hit the ball - batter.          an event, read at each noun's last token
-     broke - vase.                   an event with no object
-
-An event names its object first, since that says most about the sense. Events with one object share
-their tokens, so each further subject costs about one token, to draft and to judge.
+hit: strike with force           the heading, or "Example:" if the sense is not known
+ The batter hit the ball.        a sentence, read at its last token
+ hit the ball                    a phrase, read for its sense
+ hit the ball - batter           drafting a subject for an object
+ broke - vase                    drafting a subject that has no object
 """
 
+BEFORE_FIRST_NOUN = " The"
 BEFORE_SUBJECT = " -"
-AFTER_SUBJECT = "."
 MAX_GLOSS_LENGTH = 200
 
 
@@ -22,10 +20,18 @@ def before_object(past: str) -> str:
     return f" {past} the"
 
 
+def phrase(past: str, object: str) -> str:
+    return f"{before_object(past)} {object}"
+
+
 def before_subject(past: str, object: str = "", *, that_clause: bool = False) -> str:
     if object:
-        return f"{before_object(past)} {object}{BEFORE_SUBJECT}"
+        return f"{phrase(past, object)}{BEFORE_SUBJECT}"
     return f" {past} that{BEFORE_SUBJECT}" if that_clause else f" {past}{BEFORE_SUBJECT}"
+
+
+def after_subject(subject: str, past: str) -> str:
+    return f"{BEFORE_FIRST_NOUN} {subject}{before_object(past)}"
 
 
 def sentence(text: str) -> str:

@@ -17,7 +17,7 @@ class Misfit(NamedTuple):
 def misfit(sense: Sense, frame: str | None, slots: Mapping[str, tuple[str, ...]]) -> Misfit | None:
     """Why the sense lacks the frame; None if it has it, or if nothing is known of its frames.
 
-    A verb set's word comes first, then the plain definition's, then PropBank's.
+    A verb set settles it. Otherwise PropBank's examples or the plain definition must show the frame.
     """
     has_examples = any(use.frame == frame for use in sense.uses)
     if frame and sense.frames:
@@ -32,12 +32,8 @@ def misfit(sense: Sense, frame: str | None, slots: Mapping[str, tuple[str, ...]]
         return Misfit("it is a light verb, whose meaning comes from its noun", certain=False)
     if frame and not PARTICLES.issuperset(sense.particle.split()):
         return Misfit(f"'{sense.phrase}' is a fixed expression", certain=False)
-    definition = None if sense.frames else sense.definition
-    if frame and definition and definition.has_frame(frame):
-        return _role_misfit(sense, None, slots)
-    if frame and definition:
-        unusual = Misfit(f"it has no {frame} use in everyday English.{suitable_frames(sense)}", certain=False)
-        return _role_misfit(sense, frame, slots) or unusual
+    if frame and not has_examples and sense.definition and sense.definition.has_frame(frame):
+        return _role_misfit(sense, None, slots) or _subject_misfit(sense, frame, slots)
     return _role_misfit(sense, frame, slots) or (_use_misfit(sense, frame, slots) if frame else None)
 
 
@@ -48,10 +44,9 @@ def is_infeasible(sense: Sense, frame: str | None) -> bool:
     )
 
 
-def suitable_frames(sense: Sense) -> str:
-    """A sentence of advice, with a space before it."""
+def frame_advice(sense: Sense) -> str:
     frames = [frame for frame in frames_of(sense) if not is_infeasible(sense, frame)]
-    return f" Try --grammar {' or '.join(frames)}" if frames else " It needs a grammar of your own"
+    return f"try --grammar {' or '.join(frames)}" if frames else "it needs a grammar of your own"
 
 
 def frames_of(sense: Sense) -> list[str]:
@@ -66,9 +61,10 @@ def intransitive_subjects(sense: Sense) -> set[str]:
     """The roles that can stand alone before the verb: "The vase broke", but "The guest ate"."""
     if sense.definition and "inchoative" in sense.definition.frames:
         return {"ARG1"}
-    if sense.definition and "intransitive" in sense.definition.frames:
-        return {"ARG0"}
-    return {use.subject for use in sense.uses if use.frame == "intransitive"}
+    shown = {use.subject for use in sense.uses if use.frame == "intransitive"}
+    if not shown and sense.definition and "intransitive" in sense.definition.frames:
+        return {min(sense.roles, default="ARG0")}
+    return shown
 
 
 def _role_misfit(sense: Sense, frame: str | None, slots: Mapping[str, tuple[str, ...]]) -> Misfit | None:
@@ -78,6 +74,13 @@ def _role_misfit(sense: Sense, frame: str | None, slots: Mapping[str, tuple[str,
         if roles and not sense.roles.keys() & set(roles):
             reason = f"it has no {' or '.join(roles)} for the slot '{slot}' ({_listed(sense)})"
             return Misfit(reason, certain=True)
+    return None
+
+
+def _subject_misfit(sense: Sense, frame: str, slots: Mapping[str, tuple[str, ...]]) -> Misfit | None:
+    wanted = slots.get("subject")
+    if frame == "intransitive" and wanted and intransitive_subjects(sense).isdisjoint(wanted):
+        return Misfit("its intransitive has another subject than the grammar's", certain=False)
     return None
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from stimgen.english.inflection import PARTICLES
+from stimgen.english.inflection import PARTICLES, warn_if_inflected
 from stimgen.errors import StimgenError, did_you_mean
 from stimgen.lexicon.sense import FRAMES, Sense, clean_sense_id, split_verb
 from stimgen.resources import PathLike, digest, resolve
@@ -87,6 +87,7 @@ def sense_from_row(row: dict[str, str]) -> Sense:
     verb, particle = split_verb(cells["verb"]) if cells["verb"] else named
     if not verb:
         raise StimgenError("The verb is missing.")
+    warn_if_inflected(verb)
     frames = tuple(re.findall(r"[\w-]+", cells["frames"].lower()))
     for frame in frames:
         if frame not in FRAMES:

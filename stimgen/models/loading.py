@@ -3,20 +3,13 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from stimgen.errors import StimgenError, check_range
+from stimgen.errors import StimgenError
 from stimgen.models.store import ModelFile
 
 if TYPE_CHECKING:
     from stimgen.models.llama import LlamaModel
 
 _loaded: dict[tuple[Path, str, int | None, int | None], "LlamaModel"] = {}
-
-
-def check_hardware(threads: int | None, gpu_layers: int | None) -> None:
-    if threads is not None:
-        check_range("threads", threads, 1, 512, whole=True)
-    if gpu_layers is not None:
-        check_range("gpu_layers", gpu_layers, -1, 10_000, whole=True)
 
 
 def load_model(file: ModelFile, *, threads: int | None = None, gpu_layers: int | None = None) -> "LlamaModel":

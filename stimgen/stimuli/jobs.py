@@ -10,7 +10,7 @@ from stimgen.errors import StimgenError
 from stimgen.grammar.event import event_from_columns
 from stimgen.grammar.noun_marks import noun_slots
 from stimgen.grammar.template import Template
-from stimgen.lexicon.frames import Misfit, is_infeasible, misfit, suitable_frames
+from stimgen.lexicon.frames import Misfit, frame_advice, is_infeasible, misfit
 from stimgen.lexicon.inventory import Inventory
 from stimgen.lexicon.sense import Sense
 from stimgen.resources import shipped
@@ -117,7 +117,7 @@ def _misfit(sense: Sense, template: Template) -> Misfit | None:
         return Misfit("the grammar needs a particle verb", certain=True)
     fault = misfit(sense, template.frame, template.slots)
     if not fault and lacks_natural_sentence(sense, template):
-        reason = f"it has no natural sentence with just two plain nouns.{suitable_frames(sense)}"
+        reason = f"it has no natural sentence with just two plain nouns; {frame_advice(sense)}"
         return Misfit(reason, certain=False)
     return fault
 

@@ -48,6 +48,12 @@ def forms_of(phrase: str, sense: str) -> dict[str, str]:
     return Sense(verb, sense, definitions()[sense], particle).forms()
 
 
+def bare_draft(verb: str, sense: str, subject: str, object: str) -> dict[str, str]:
+    sentence = f"The {subject} {forms_of(verb, sense)['past']} the {object}."
+    about = {"verb": verb, "sense": sense, "shape": "transitive"}
+    return about | {"sentence": sentence, "subject": subject, "object": object}
+
+
 def events() -> pd.DataFrame:
     return read(FOLDER / "events.csv")
 

@@ -14,14 +14,15 @@ from stimgen.judge.adapter import Reading
 Tokenize = Callable[[str], list[int]]
 Targets = dict[str, tuple[float, float]]  # For a reading: its value from 0 to 1, and its weight.
 
-WRITTEN_EVENTS = 5
-RIVALS_EVENTS = 3
-ALSO_AS_SENTENCE = 1.0  # The share of rated events that are also read as sentences, which cost more.
-WITH_CORPUS_EXAMPLE = 0.2
+EVENTS_WITH_SUBJECTS = 3  # Of a sense's written events. The others teach only their nouns' first tokens.
+RIVALS_OBJECTS = 3
+WITH_RIVALS_SENTENCE = 0.6
+WITH_CORPUS_EXAMPLE = 0.12
 OBJECT_WEIGHT = 0.3  # An object alone is taught the scores of its events.
-# Written events have no rating of their own. This is about the mean of those that were rated.
-WRITTEN: Targets = {"typicality": (0.85, 0.3), "sense": (1, 0.5)}
-OF_A_RIVAL: Targets = {"sense": (0.03, 0.8)}
+BEFORE_STOP_WEIGHT = 0.4  # A bare sentence is also read at its last noun, which is the drafter's cheap pass.
+GOOD_TYPICALITY = 80
+# The search fills these frames' slots by reading on in the sentence.
+DRAFTED_SHAPES = ("transitive", "instrument", "to-phrase", "that-clause")
 
 
 @dataclass
@@ -35,10 +36,8 @@ class Lesson:
     checks: list[tuple[int, str, Targets]] = field(default_factory=list)  # The rated texts: node and view.
     _nodes: dict[tuple[int, int], int] = field(default_factory=dict)
 
-    def extend(self, node: int, tokens: list[int], *, predicted: bool = False) -> int:
+    def extend(self, node: int, tokens: list[int]) -> int:
         for token in tokens:
-            if predicted:
-                self.next_tokens.append((node, token))
             if (node, token) not in self._nodes:
                 self._nodes[node, token] = len(self.tokens)
                 self.tokens.append(token)
@@ -46,45 +45,49 @@ class Lesson:
             node = self._nodes[node, token]
         return node
 
+    def predict(self, node: int, tokens: list[int]) -> None:
+        """The last token needs no node of its own."""
+        for at, token in enumerate(tokens):
+            self.next_tokens.append((self.extend(node, tokens[:at]), token))
+
     def teach(self, node: int, targets: Targets, scale: float = 1) -> None:
         for name, (value, weight) in targets.items():
             self.readings.append((node, Reading._fields.index(name), value, weight * scale))
 
 
 class LessonWriter:
+    """Without a gloss, it teaches nothing about the sense, and no drafting."""
+
     def __init__(self, tokenize: Tokenize, verb: str, sense: str, gloss: str) -> None:
         self.lesson = Lesson()
+        self.past = labels.forms_of(verb, sense)["past"]
         self._tokenize, self._knows_sense = tokenize, bool(gloss)
-        self._past = labels.forms_of(verb, sense)["past"]
         self._heading = self.lesson.extend(-1, tokenize(wording.heading(verb, gloss)))
 
-    def event(self, subject: str, object: str, targets: Targets, *, good: bool, clause: bool = False) -> int:
-        """The drafter learns to write the good ones."""
-        lesson, tokenize = self.lesson, self._tokenize
-        targets = {name: each for name, each in self._known(targets).items() if name != "naturalness"}
-        good = good and self._knows_sense
-        if object:
-            node = lesson.extend(self._heading, tokenize(wording.before_object(self._past)))
-            node = lesson.extend(node, tokenize(f" {object}"), predicted=good)
-            lesson.teach(node, targets, OBJECT_WEIGHT)
-            node = lesson.extend(node, tokenize(wording.BEFORE_SUBJECT), predicted=good)
-        else:
-            node = lesson.extend(
-                self._heading, tokenize(wording.before_subject(self._past, that_clause=clause))
-            )
-        node = lesson.extend(node, tokenize(f" {subject}"), predicted=good)
-        lesson.teach(node, targets)
-        if good:
-            lesson.next_tokens.append((node, tokenize(wording.AFTER_SUBJECT)[0]))
+    def draft(self, before: str, text: str, *, whole: bool = True) -> None:
+        if self._knows_sense:
+            tokens = self._tokenize(text)
+            self.lesson.predict(self._node(before), tokens if whole else tokens[:1])
+
+    def object(self, object: str, targets: Targets, scale: float = 1) -> int | None:
+        if not self._knows_sense:
+            return None
+        node = self._node(wording.phrase(self.past, object))
+        self.lesson.teach(
+            node, {name: each for name, each in targets.items() if name != "naturalness"}, scale
+        )
         return node
 
-    def sentence(self, text: str, targets: Targets, *, good: bool = False) -> int:
-        node = self.lesson.extend(self._heading, self._tokenize(wording.sentence(text)), predicted=good)
-        self.lesson.teach(node, self._known(targets))
+    def sentence(self, text: str, targets: Targets, *, bare: bool = False) -> int:
+        targets = {name: each for name, each in targets.items() if self._knows_sense or name != "sense"}
+        node = self._node(wording.sentence(text))
+        self.lesson.teach(node, targets)
+        if bare:
+            self.lesson.teach(self.lesson.parents[node], targets, BEFORE_STOP_WEIGHT)
         return node
 
-    def _known(self, targets: Targets) -> Targets:
-        return {name: each for name, each in targets.items() if self._knows_sense or name != "sense"}
+    def _node(self, text: str) -> int:
+        return self.lesson.extend(self._heading, self._tokenize(text))
 
 
 def lessons(tokenize: Tokenize, ratings: pd.DataFrame, *, set_aside: bool = False) -> Iterator[Lesson]:
@@ -98,7 +101,7 @@ def lessons(tokenize: Tokenize, ratings: pd.DataFrame, *, set_aside: bool = Fals
             writer = LessonWriter(tokenize, verb, sense, _gloss(verb, sense, randomness))
             _add_written(writer, written.get(sense, []))
             _add_rivals(writer, verb, sense, written, randomness)
-            _add_rated(writer, rated.get(sense, []), randomness)
+            _add_rated(writer, rated.get(sense, []))
             if writer.lesson.readings:
                 yield writer.lesson
 
@@ -112,10 +115,18 @@ def _gloss(verb: str, sense: str, randomness: random.Random) -> str:
 
 
 def _add_written(writer: LessonWriter, rows: list[Any]) -> None:
-    for row in [row for row in rows if row.frame == "transitive"][:WRITTEN_EVENTS]:
-        writer.event(row.subject, row.object, WRITTEN, good=True)
-    for row in [row for row in rows if not row.object][:3]:
-        writer.event(row.subject, "", WRITTEN, good=True, clause=row.frame == "that-clause")
+    past = writer.past
+    for at, row in enumerate(row for row in rows if row.frame == "transitive"):
+        writer.draft(wording.before_object(past), f" {row.object}", whole=at < EVENTS_WITH_SUBJECTS)
+        writer.draft(wording.BEFORE_FIRST_NOUN, f" {row.subject}", whole=False)
+        if at < EVENTS_WITH_SUBJECTS:
+            writer.object(row.object, {"sense": (1, 0.4)})
+            writer.draft(wording.before_subject(past, row.object), f" {row.subject}")
+    for row in rows:
+        if not row.object:
+            writer.draft(
+                wording.before_subject(past, that_clause=row.frame == "that-clause"), f" {row.subject}"
+            )
 
 
 def _add_rivals(
@@ -130,15 +141,20 @@ def _add_rivals(
         for row in written.get(other, [])
         if other != sense and row.frame == "transitive" and row.object not in own_objects
     ]
-    if any(row.frame == "transitive" for row in own):
-        for row in randomness.sample(rivals, min(RIVALS_EVENTS, len(rivals))):
-            writer.event(row.subject, row.object, OF_A_RIVAL, good=False)
+    if rivals and any(row.frame == "transitive" for row in own):
+        for row in randomness.sample(rivals, min(RIVALS_OBJECTS, len(rivals))):
+            writer.object(row.object, {"sense": (0.05, 0.6)})
+        if randomness.random() < WITH_RIVALS_SENTENCE:
+            row = randomness.choice(rivals)
+            targets = {"sense": (0.03, 1.0), "typicality": (0.85, 0.3)}  # About the mean of those rated.
+            writer.sentence(f"The {row.subject} {writer.past} the {row.object}.", targets, bare=True)
     source = randomness.choice(list(labels.senses_of(verb).values()))
     if len(labels.senses_of(verb)) > 1 and source.examples and randomness.random() < WITH_CORPUS_EXAMPLE:
-        writer.sentence(source.examples[0].text, {"sense": (float(source.id == sense), 1)})
+        shortest = min((example.text for example in source.examples), key=len)
+        writer.sentence(shortest, {"sense": (float(source.id == sense), 1)})
 
 
-def _add_rated(writer: LessonWriter, rows: list[Any], randomness: random.Random) -> None:
+def _add_rated(writer: LessonWriter, rows: list[Any]) -> None:
     for row in rows:
         is_right = row.sense_read == row.sense
         targets: Targets = {"typicality": (int(row.typicality) / 100, 1), "sense": (float(is_right), 1)}
@@ -146,14 +162,16 @@ def _add_rated(writer: LessonWriter, rows: list[Any], randomness: random.Random)
             targets["naturalness"] = (int(row.naturalness) / 100, 1)
             targets["idiom"] = (float("I" in row.mark), 1)
             targets["upsetting"] = (float("U" in row.mark), 1)
-        good = is_right and int(row.typicality) >= 80 and not row.mark
-        if row.subject:
-            node = writer.event(row.subject, row.object, targets, good=good)
-            writer.lesson.checks.append((node, "event", targets))
-        if not row.subject or row.round == "1" or randomness.random() < ALSO_AS_SENTENCE:
-            node = writer.sentence(row.sentence, targets, good=good and row.shape in DRAFTED_SHAPES)
-            writer.lesson.checks.append((node, "bare sentence" if row.subject else "other sentence", targets))
-
-
-# The search fills these frames' further slots by reading on in the sentence.
-DRAFTED_SHAPES = ("transitive", "instrument", "ditransitive", "to-phrase", "that-clause")
+        node = writer.sentence(row.sentence, targets, bare=bool(row.subject))
+        writer.lesson.checks.append(
+            (node, "drafted" if row.shape == "transitive" else "constructed", targets)
+        )
+        if row.object and (object_node := writer.object(row.object, targets, OBJECT_WEIGHT)):
+            writer.lesson.checks.append((object_node, "object alone", targets))
+        if (
+            is_right
+            and int(row.typicality) >= GOOD_TYPICALITY
+            and not row.mark
+            and row.shape in DRAFTED_SHAPES
+        ):
+            writer.draft("", wording.sentence(row.sentence))

@@ -1,0 +1,108 @@
+"""Sentences to label, as an adapter drafts them: a few subjects for each sense, each with a few objects.
+
+Usage: python training/judge/draft.py PRESET ADAPTER.gguf DRAFTS.csv    (needs PropBank)
+
+Sentences that share their subject share most of their tokens, which halves the cost of training on them.
+A stopped run goes on where it was.
+"""
+
+import random
+import sys
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+import labels
+from stimgen.defaults import Nouns
+from stimgen.english.noun_pool import noun_pool
+from stimgen.english.nouns import Noun
+from stimgen.english.words import share_stem
+from stimgen.judge import wording
+from stimgen.runner import Runner, in_batches
+from stimgen.stimuli.filling import VAGUE_LEMMAS
+from stimgen.stimuli.noun_choice import NounRequest, NounTrie, best_nouns
+
+SUBJECTS = 3
+OBJECTS_OF = (2, 2, 1)  # For each subject, besides the object that suggested it.
+SENSES_AT_ONCE = 12
+
+
+class Target(NamedTuple):
+    verb: str
+    sense: str
+    past: str
+
+
+class CheapDrafter:
+    def __init__(self, runner: Runner, adapter: Path) -> None:
+        self._model = runner.model.adapted(adapter)
+        self._trie = NounTrie(self._model, noun_pool(Nouns()).nouns)
+
+    def drafts(self, targets: list[Target]) -> list[dict[str, str]]:
+        chance = random.Random(targets[0].sense)
+        with self._model.request():
+            proposed = self._nouns([(each, wording.before_object(each.past)) for each in targets], 5)
+            seeds = [
+                (target, object)
+                for target, objects in zip(targets, proposed, strict=True)
+                for object in chance.sample(objects, min(SUBJECTS, len(objects)))
+            ]
+            proposed = self._nouns(
+                [(each, wording.before_subject(each.past, one.text)) for each, one in seeds], 3
+            )
+            events: dict[tuple[Target, Noun], list[Noun]] = {}
+            for (target, object), subjects in zip(seeds, proposed, strict=True):
+                new = [
+                    each for each in subjects if (target, each) not in events and each.lemma != object.lemma
+                ]
+                if new:
+                    events[target, chance.choice([new[0], *new])] = [object]
+            asked = [(each, wording.after_subject(subject.text, each.past)) for each, subject in events]
+            proposed = self._nouns(asked, 4)
+        rows = []
+        for at, ((target, subject), objects) in enumerate(events.items()):
+            others = [each for each in proposed[at] if each.lemma not in (subject.lemma, objects[0].lemma)]
+            objects += chance.sample(others, min(OBJECTS_OF[at % SUBJECTS], len(others)))
+            rows += [
+                labels.bare_draft(target.verb, target.sense, subject.text, each.text) for each in objects
+            ]
+        return rows
+
+    def _nouns(self, asked: list[tuple[Target, str]], most: int) -> list[list[Noun]]:
+        tokenize = self._model.tokenize
+        requests = [
+            NounRequest(
+                tokenize(wording.heading(target.verb, labels.definitions()[target.sense])),
+                tokenize(text),
+                self._trie,
+                most,
+                partial(_is_allowed, target.verb.split()[0]),
+            )
+            for target, text in asked
+        ]
+        return [[noun for _, noun in found] for found in best_nouns(self._model, requests)]
+
+
+def _is_allowed(verb: str, noun: Noun) -> bool:
+    return noun.lemma not in VAGUE_LEMMAS and not share_stem(noun.text, verb)
+
+
+def main(preset: str, adapter: str, output: str) -> None:
+    events = labels.events().query("frame == 'transitive'").drop_duplicates("sense")
+    targets = [
+        Target(row.verb, row.sense, labels.forms_of(row.verb, row.sense)["past"])
+        for row in events.itertuples()
+        if row.sense in labels.senses_of(row.verb)
+    ]
+    runner = Runner(preset, threads=1, output=output)
+    runner.resume(adapter)
+    drafter = CheapDrafter(runner, Path(adapter))
+    batches = runner.batches(in_batches(targets, SENSES_AT_ONCE), drafter.drafts, key=list, label="Drafting")
+    pd.DataFrame([row for _, rows in batches for row in rows]).to_csv(output, index=False)
+    runner.finish()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
