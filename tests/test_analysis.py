@@ -9,7 +9,7 @@ from scipy import stats
 from scipy.special import expit
 
 import stimgen
-from stimgen.study.analysis.formula import design_for
+from stimgen.study.analysis.design import design_for
 from studies import simulated
 
 EFFECTS = [0.5, -1.2, 0.8, 0.6]

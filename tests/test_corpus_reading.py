@@ -5,7 +5,6 @@ import lzma
 from collections import Counter
 
 import pytest
-import zstandard
 
 from stimgen import StimgenError
 from stimgen.corpus import streams
@@ -14,6 +13,7 @@ from stimgen.corpus.records import batches
 from stimgen.corpus.streams import corpus_files
 from stimgen.corpus.text import sentences
 from stimgen.lexicon.sense import Sense
+from stimgen.tables.compression import zstd
 
 SENTENCE = "The tall girl, who was bored, kicks a ball."
 CONLLU = """# text = Girls've kicked balls
@@ -41,8 +41,7 @@ def read(path, column=None, spacy_model="en_core_web_sm"):
 
 
 def pushshift(data):
-    settings = zstandard.ZstdCompressionParameters(window_log=31)
-    compressor = zstandard.ZstdCompressor(compression_params=settings).compressobj()
+    compressor = zstd.ZstdCompressor(options={zstd.CompressionParameter.window_log: 31})
     return compressor.compress(data) + compressor.flush()
 
 
@@ -119,9 +118,9 @@ def test_missing_things_are_named(write):
         read(write("a.txt", SENTENCE), spacy_model="en_core_web_xx")
 
 
-def test_a_folder_gives_each_file_once_but_not_the_output(write, tmp_path):
-    files = [write(name, "") for name in ("a.txt", "b.txt", ".hidden", "out.csv", "out.csv.manifest.json")]
-    assert corpus_files([files[1], tmp_path], files[3]) == [files[1], files[0]]
+def test_a_folder_gives_each_file_once(write, tmp_path):
+    files = [write(name, "") for name in ("a.txt", "b.txt", ".hidden", "~$a.txt", "out.csv.manifest.json")]
+    assert corpus_files([files[1], tmp_path]) == [files[1], files[0]]
 
 
 def test_sentences_survive_abbreviations_and_wrapping():

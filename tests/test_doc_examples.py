@@ -7,10 +7,10 @@ from pathlib import Path
 import click
 import pandas as pd
 import pytest
-import zstandard
 
 import stimgen
 from stimgen.cli import main
+from stimgen.tables.compression import zstd
 from studies import stimuli
 from toys import parser, verdict
 
@@ -57,7 +57,7 @@ def write_what_the_reader_has(write):
         table.to_csv(name, index=False) if name.endswith("csv") else table.to_excel(name, index=False)
     write("review-decisions.csv", f"id,decision\n{table['id'][0]},drop\n")
     write("consent.txt", "You may stop at any time.")
-    write("RC_2015-01.zst", zstandard.compress(b'{"body": "The batter hit the ball."}\n'))
+    write("RC_2015-01.zst", zstd.compress(b'{"body": "The batter hit the ball."}\n'))
     Path("news").mkdir()
     write("news/today.txt", "A truck hit the bridge.")
     rows = [(f"The cook washed {count} bowls.", 1 + count % 7) for count in range(50)]

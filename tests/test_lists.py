@@ -86,15 +86,15 @@ def test_pairs_come_from_predictions_or_else_from_ratings():
     predicted = pairs()
     assert Counter(predicted["comparison"]) == {"same": 6, "different": 6}
     assert set(zip(predicted["comparison"], predicted["rank1"], predicted["rank2"], strict=True)) == {
-        ("same", "1", "2"),
-        ("different", "1", "1"),
+        ("same", 1, 2),
+        ("different", 1, 1),
     }
     assert ((predicted["sense1"] == predicted["sense2"]) == (predicted["comparison"] == "same")).all()
     ratings = [
         table[["sentence"]].assign(participant="p", task=task, rating=table["rank"].map(by_rank))
         for task, by_rank in [("naturalness", {1: 10, 2: 90, 3: 80}), ("typicality", {1: 50, 2: 20, 3: 90})]
     ]
-    assert set(pairs(ratings=ratings)["rank1"]) == {"3"}
+    assert set(pairs(ratings=ratings)["rank1"]) == {3}
 
 
 @pytest.mark.parametrize(("task", "count", "per_verb"), [("naturalness", 50, 2), ("difference", 30, 1)])

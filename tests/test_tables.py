@@ -6,13 +6,13 @@ from pathlib import Path
 import openpyxl
 import pandas as pd
 import pytest
-import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
 
 from stimgen import StimgenError
 from stimgen.resources import atomic, file_sha256
 from stimgen.tables.checkpoint import Checkpoint
+from stimgen.tables.compression import zstd
 from stimgen.tables.formulas import guard, unguard
 from stimgen.tables.reading import read_table
 from stimgen.tables.writing import SUFFIXES, check_output, write_table
@@ -44,7 +44,7 @@ def read(path):
         ("curled.csv", CLEAN.replace('"strike, hard"', "“strike, hard”")),
         ("all-curled.csv", "“verb”,“gloss”,“Note”\r\n“hit”,“strike, hard”,NA\r\n“null”,“café”,“true”"),
         ("packed.csv.gz", gzip.compress(CLEAN.encode(), mtime=0)),
-        ("packed.csv.zst", zstandard.compress(CLEAN.encode())),
+        ("packed.csv.zst", zstd.compress(CLEAN.encode())),
         ("lines.jsonl", "\n\n".join(map(json.dumps, RECORDS)).replace('"true"', "true")),
     ],
     ids=lambda value: value if len(value) < 20 else "",

@@ -10,7 +10,7 @@ import pytest
 import stimgen
 from stimgen.judge.calibrate import _by_task
 from stimgen.lexicon.verbset import sense_from_row
-from stimgen.study.analysis.formula import design_for
+from stimgen.study.analysis.design import design_for
 from stimgen.tables.reading import read_table
 from studies import simulated, stimuli
 
@@ -65,7 +65,7 @@ def test_what_sample_and_score_write_can_be_read_again(real):
         "input_ID"
     ].all()
     scored = stimgen.score(pd.DataFrame({"sentence": ["A boy ran."], "Typicality": [6]}), **real)
-    assert targets(scored)["input_Typicality"].tolist() == ["6"]
+    assert targets(scored)["input_Typicality"].tolist() == [6]
 
 
 def test_an_id_that_numbers_participants_is_refused():
@@ -97,7 +97,8 @@ def test_a_review_leaves_a_users_own_ranks_flags_and_ratings():
 
 def test_an_edit_is_scored_with_the_tables_own_calibration():
     table = stimuli()
-    table.attrs["manifest"] = {"model": {"name": "x"}, "inputs": {"calibration": {"file": "lab.json"}}}
+    calibration = {"file": "lab.json", "sha256": "0" * 64}
+    table.attrs["manifest"] = {"model": {"name": "x"}, "inputs": {"calibration": calibration}}
     with pytest.raises(stimgen.StimgenError, match=r"scored with lab\.json"):
         stimgen.review(table, apply=stimgen.review(table).assign(sentence="Another."))
 

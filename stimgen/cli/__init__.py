@@ -38,12 +38,16 @@ class _Commands(click.Group):
         except UnicodeEncodeError:  # Python keeps such bytes as surrogates, which no file can hold.
             raise click.ClickException("An argument or a file's name is not valid text here.") from None
         except MemoryError:
-            raise click.ClickException(
-                "Out of memory. Close other programs, or try a smaller --model."
-            ) from None
+            raise click.ClickException(_out_of_memory(context)) from None
         except KeyboardInterrupt:
             click.echo("\nStopped. A run with -o resumes when you repeat the command.", err=True)
             context.exit(130)
+
+
+def _out_of_memory(context: click.Context) -> str:
+    runs_a_model = context.invoked_subcommand not in ("lists", "export", "results", "analyze")
+    advice = "Out of memory. Close other programs, or split a large input."
+    return f"{advice} A smaller model also needs less." if runs_a_model else advice
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})

@@ -51,13 +51,11 @@ def print_table(
         table = table.map(_shown).set_index(table.columns[0]).T.reset_index(names="")
         table.columns = [f"{name}{' ' * at}" for at, name in enumerate(table.columns)]
     console = Console(markup=False, highlight=False, emoji=False)
-    shown = [
-        name for name in columns or table.columns if name in table and table[name].fillna("").ne("").any()
-    ]
+    shown = [name for name in columns or table.columns if name in table and any(map(_shown, table[name]))]
     groups = table.groupby(list(group_by), sort=False) if group_by else [((), table)]
     for heading, rows in groups:
         if heading:
-            console.print(": ".join(heading), style="bold")
+            console.print(": ".join(map(str, heading)), style="bold")
         headers = [
             Column(name, justify="right" if table[name].dtype.kind in "if" else "left", overflow="fold")
             for name in shown
@@ -69,6 +67,8 @@ def print_table(
 
 
 def _shown(cell: object) -> str:
+    from stimgen.tables.cells import text_of
+
     if not isinstance(cell, float):
-        return str(cell)
+        return str(cell) if isinstance(cell, bool) else text_of(cell)
     return "" if math.isnan(cell) else f"{cell:.2f}" if abs(cell) <= 1 else f"{cell:.1f}"

@@ -103,7 +103,7 @@ def corpus_extract(
     named = {"verb": verb, "sense": sense, "gloss": gloss, "past": past}
     named |= {"format": format, "text_column": text_column}
     if tally["read: words"]:
-        runner.deliver(
+        table = runner.deliver(
             table,
             "corpus-extract",
             named | settings,

@@ -1,26 +1,19 @@
 """The lines of files, folders and standard input, compressed or not, in bounded memory."""
 
-import bz2
-import gzip
 import io
 import logging
-import lzma
+import re
 import sys
-import zlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
-from functools import partial
 from pathlib import Path
-from typing import Any
 
 from stimgen.errors import StimgenError
 from stimgen.resources import PathLike
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
+from stimgen.tables.compression import DAMAGE, decompressed
+from stimgen.tables.files import is_lock_file
+from stimgen.tables.manifest import command_behind
 
 log = logging.getLogger(__name__)
 
@@ -28,44 +21,43 @@ STANDARD_INPUT = Path("-")
 MAX_LINE_LENGTH = 2_000_000
 ENDLESS_LINE_LENGTH = 50 * MAX_LINE_LENGTH  # Past this, it is not worth reading on to the line's end.
 
-# By their first bytes, since standard input has no name. Pushshift's dumps need the long window.
-_DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
-    b"\x1f\x8b": gzip.open,
-    **{b"BZh%d" % level: bz2.open for level in range(1, 10)},
-    b"\xfd7zXZ": lzma.open,
-    b"\x28\xb5\x2f\xfd": partial(zstd.open, options={zstd.DecompressionParameter.window_log_max: 31}),
-}
+# A manifest, or what an unfinished run keeps beside its output.
+_SIDE_FILE = re.compile(
+    r"\.(csv|tsv|xlsx|jsonl)\.(manifest\.json|[0-9a-f]{10}\.(partial|hits(-\w+)?))$", re.I
+)
 
 
 def corpus_files(sources: Iterable[PathLike], output: Path | None = None) -> list[Path]:
-    """Each file once, in order. A folder gives all that it holds, but for hidden files and the output's."""
+    """Each file once, in order. A folder gives all that it holds, but for hidden files and stimgen's own."""
     files: dict[Path, Path] = {}
     for source in (Path(each).expanduser() for each in sources):
         if source != STANDARD_INPUT and not source.exists():
             raise StimgenError(f"{source} does not exist.")
-        inside = [
-            path
-            for path in sorted(source.rglob("*"))
-            if path.is_file()
-            and not any(part.startswith(".") for part in path.relative_to(source).parts)
-            and not (output and str(path.resolve()).startswith(str(output.resolve())))
-        ]
+        inside = [path for path in sorted(source.rglob("*")) if _is_corpus_file(path, source)]
         if source.is_dir() and not inside:
             raise StimgenError(f"The folder {source} holds no files.")
         for path in inside or [source]:
             files.setdefault(path.resolve(), path)
     if not files:
         raise StimgenError("Give a corpus: files, folders, or - for standard input.")
+    if output and output.resolve() in files:
+        raise StimgenError(
+            f"The output, {output}, is also an input: a file of the corpus. Choose another name."
+        )
     return list(files.values())
+
+
+def _is_corpus_file(path: Path, folder: Path) -> bool:
+    is_hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
+    if not path.is_file() or is_hidden or is_lock_file(path) or _SIDE_FILE.search(path.name):
+        return False
+    return command_behind(path, unchanged=True) != "corpus-extract"
 
 
 def read_lines(path: Path, tally: Counter[str]) -> Iterator[tuple[int, str]]:
     """With their numbers. Bytes that are not UTF-8 come as surrogates, for the reader to count."""
     with nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else path.open("rb") as raw:
-        buffered = io.BufferedReader(raw)  # type: ignore[type-var]
-        first_bytes = buffered.peek(6)
-        opener = next((each for magic, each in _DECOMPRESSORS.items() if first_bytes.startswith(magic)), None)
-        text = io.TextIOWrapper(opener(buffered) if opener else buffered, "utf-8-sig", "surrogateescape")
+        text = io.TextIOWrapper(decompressed(raw), "utf-8-sig", "surrogateescape")
         number = 0
         try:
             while line := text.readline(MAX_LINE_LENGTH + 1):
@@ -75,7 +67,7 @@ def read_lines(path: Path, tally: Counter[str]) -> Iterator[tuple[int, str]]:
                     tally[f"skipped: lines of over {MAX_LINE_LENGTH:,} characters"] += 1
                     line = "\n"
                 yield number, line
-        except (EOFError, OSError, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
+        except DAMAGE as error:
             log.warning("%s is cut off or damaged (%s). Its first %d lines are used.", path, error, number)
             tally["skipped: ends of damaged files"] += 1
 

@@ -26,6 +26,7 @@ from stimgen.lexicon.inventory import Inventory
 from stimgen.lexicon.verbset import sense_from_row
 from stimgen.resources import PathLike
 from stimgen.runner import Runner
+from stimgen.tables.cells import table_of
 from stimgen.tables.columns import renamed
 from stimgen.tables.reading import table_from
 from stimgen.tables.stimuli import stimulus_id
@@ -92,11 +93,12 @@ def examples_generate(
     examples = generate_all(runner, generator, requests, count, "Writing examples").examples
 
     source = "engine" if checkpoint is None else "bart"
-    table = pd.DataFrame(
+    results = [
         _result_row(row, request, example, source, rank)
         for row, request in zip(rows, requests, strict=True)
         for rank, example in enumerate(examples[request], 1)
-    )
+    ]
+    table = table_of(results)
     if lacking := table["flags"].ne("").sum():
         log.warning("%d of %d examples lack their word, and are flagged no-word.", lacking, len(table))
     options = flags | {"length": length, "complexity": complexity, "n": count}

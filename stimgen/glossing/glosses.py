@@ -20,6 +20,7 @@ from stimgen.lexicon.verbset import gloss_id, requested_rows, verbset_file
 from stimgen.models.prompt import Prompt, load_prompt
 from stimgen.resources import PathLike
 from stimgen.runner import Runner, in_batches
+from stimgen.tables.cells import table_of
 from stimgen.tables.stimuli import Row
 
 log = logging.getLogger(__name__)
@@ -72,7 +73,7 @@ def glosses(
         rows += _rows(each, result, margins[each.phrase])
     if not rows:
         raise StimgenError("The model finished no gloss. Try another --prompt or --model.")
-    table = pd.DataFrame(rows).fillna("")
+    table = table_of(rows).fillna("")
     options = {"verb": verb, "past": past, **settings}
     return runner.deliver(table, "glosses", options, seed=seed, prompt_text=instruction.text)
 

@@ -22,7 +22,8 @@ from stimgen.judge.signals import (
 from stimgen.models.store import ModelFile
 from stimgen.resources import PathLike, write_json
 from stimgen.runner import Runner, in_batches
-from stimgen.tables.reading import check_sentences, numbers, table_from
+from stimgen.tables.numbers import numbers
+from stimgen.tables.reading import check_sentences, table_from
 
 PROBE_COUNTS = (400, 400)
 PROBE_SCALE = 0.1  # Against a general signal's 1, so that the many probes are penalized more.

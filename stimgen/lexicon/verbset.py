@@ -12,7 +12,8 @@ from stimgen.english.inflection import PARTICLES, warn_if_inflected
 from stimgen.errors import StimgenError, did_you_mean
 from stimgen.lexicon.sense import FRAMES, Sense, clean_sense_id, split_verb
 from stimgen.resources import PathLike, digest, resolve
-from stimgen.tables.reading import as_displayed, table_from
+from stimgen.tables.cells import as_displayed
+from stimgen.tables.reading import table_from
 
 log = logging.getLogger(__name__)
 
@@ -56,10 +57,12 @@ def read_verbset(verbset: PathLike | pd.DataFrame, slots: Sequence[str] = ()) ->
     if table.empty:
         raise StimgenError(f"{name} has no verbs.")
     for column in table.columns.intersection(["gloss", *slots]):
-        for line in table.index[table[column] == "NA"][:1]:
+        if lines := list(table.index[table[column] == "NA"]):
             log.warning(
                 '%s, row %d: the %s NA is taken as a word. If R meant an empty cell, save with na = "".',
-                *(name, line, column),
+                name,
+                lines[0],
+                column,
             )
     senses = []
     for line, row in zip(table.index, table.to_dict("records"), strict=True):
@@ -73,7 +76,9 @@ def read_verbset(verbset: PathLike | pd.DataFrame, slots: Sequence[str] = ()) ->
 def sense_from_row(row: dict[str, str]) -> Sense:
     cells = {column: _as_meant(row.get(column, "")) for column in COLUMNS}
     # In these columns, R's mark for an empty cell can't be a word.
-    never_na = ["particle", "past", "participle", "frames", *["sense"] * (cells["gloss"] in ("", "NA"))]
+    never_na = ["verb", "particle", "past", "participle", "frames"]
+    if cells["gloss"] in ("", "NA"):
+        never_na.append("sense")
     cells |= {column: "" for column in never_na if cells[column] == "NA"}
     if any(len(cell) > MAX_CELL_LENGTH for cell in cells.values()):
         raise StimgenError(f"A verb, sense or gloss may have {MAX_CELL_LENGTH:,} characters at most.")

@@ -1,6 +1,6 @@
 """The rows of a stimulus table as items of a study: each with an id, and a sentence or a pair."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from stimgen.tables.stimuli import LEADING_COLUMNS, SLOT_COLUMNS, TRAILING_COLUM
 Item = dict[str, str]
 
 PAIR = ("sentence1", "sentence2")
-SENTENCE_COLUMNS = ("sentence", PAIR[0])
+SENTENCE_COLUMNS = ("sentence", "sentence1")
 KNOWN = (*LEADING_COLUMNS, *SLOT_COLUMNS, *TRAILING_COLUMNS, *PAIR, "item", "condition", "comparison")
 
 
@@ -24,34 +24,42 @@ class Items(NamedTuple):
     path: Path | None
 
 
-def read_items(source: PathLike | pd.DataFrame, known: Iterable[str] = ()) -> Items:
-    table, name, path = table_from(source, required=SENTENCE_COLUMNS, known=(*KNOWN, *known))
+def read_items(
+    source: PathLike | pd.DataFrame, known: Iterable[str] = (), preferred: Collection[str] = ()
+) -> Items:
+    """`known` and `preferred` columns are as for `read_table`."""
+    table, name, path = table_from(
+        source, required=SENTENCE_COLUMNS, known=(*KNOWN, *known), preferred=preferred
+    )
     table = identified(table, name)
     check_sentences(table, name)
-    for row in table.index[table["sentence"] == ""][:1]:
-        raise StimgenError(f"{name}, row {row} has no sentence.")
+    if len(empty := table[table["sentence"] == ""]):
+        raise StimgenError(f"{name}, row {empty.index[0]} has no sentence.")
     return Items(table.to_dict("index"), name, path)
 
 
 def identified(table: pd.DataFrame, name: str) -> pd.DataFrame:
-    """With `id` and `sentence`. A pair's `sentence` is both of its sentences."""
+    """With `id` as its first column, and `sentence`. A pair's `sentence` is both of its sentences."""
     table = table.copy()
-    if PAIR[0] in table:
-        second = table.get(PAIR[1], pd.Series("", table.index))
-        for row in table.index[(table[PAIR[0]] == "") != (second == "")][:1]:
-            raise StimgenError(f"{name}, row {row}: a pair needs both sentence1 and sentence2.")
-        table["sentence"] = (table[PAIR[0]] + " | " + second).where(second != "", table.get("sentence", ""))
+    if "sentence1" in table:
+        first, second = table["sentence1"], table.get("sentence2", pd.Series("", table.index))
+        if len(halves := table[(first == "") != (second == "")]):
+            raise StimgenError(f"{name}, row {halves.index[0]}: a pair needs both sentence1 and sentence2.")
+        table["sentence"] = (first + " | " + second).where(second != "", table.get("sentence", ""))
     named = table.reindex(columns=["id", "verb", "sense", "sentence"], fill_value="")
-    ids = [own or stimulus_id(*about) for own, *about in named.itertuples(index=False)]
-    return table.assign(id=ids)[["id", *table.columns.drop("id", errors="ignore")]]
+    ids = [row.id or stimulus_id(row.verb, row.sense, row.sentence) for row in named.itertuples()]
+    table = table.drop(columns="id", errors="ignore")
+    table.insert(0, "id", pd.Series(ids, table.index, dtype=object))
+    return table
 
 
 def check_distinct(items: Items) -> None:
-    first: dict[str, int] = {}
+    first_rows: dict[str, int] = {}
     for row, item in items.rows.items():
-        if first.setdefault(item["id"], row) != row:
+        first_row = first_rows.setdefault(item["id"], row)
+        if first_row != row:
             raise StimgenError(
-                f"{items.name}: rows {first[item['id']]} and {row} are one item, {item['id']}. "
+                f"{items.name}: rows {first_row} and {row} are one item, {item['id']}. "
                 "Remove one, or give each its own value in the column id."
             )
 
@@ -59,9 +67,13 @@ def check_distinct(items: Items) -> None:
 def fault_for_task(item: Item, task: str) -> str | None:
     if item["kind"] == "practice" and item["expected"] not in ("high", "low"):
         return "for a practice item, the column expected must say high or low"
-    if bool(item.get(PAIR[0])) != (task == "difference"):
+    if is_pair(item) != (task == "difference"):
         return "pairs go with the difference task, and single sentences with the others"
     return None
+
+
+def is_pair(item: Item) -> bool:
+    return bool(item.get("sentence1"))
 
 
 def is_spare(item: Item) -> bool:

@@ -8,7 +8,7 @@ import pandas as pd
 from stimgen.defaults import TASKS
 from stimgen.errors import StimgenError
 from stimgen.resources import PathLike
-from stimgen.study.items import PAIR, Item, fault_for_task, read_items
+from stimgen.study.items import PAIR, Item, fault_for_task, is_pair, read_items
 
 LIST_COLUMNS = ("list", "position", "kind", "block", "task", "expected", "feedback")
 KINDS = ("target", "calibration", "practice")
@@ -21,9 +21,13 @@ class Study(NamedTuple):
     lists: dict[int, list[Item]]  # Each in its order.
     path: Path | None
 
+    def items(self) -> list[Item]:
+        """Of all the lists."""
+        return [item for items in self.lists.values() for item in items]
+
 
 def read_study(source: PathLike | pd.DataFrame) -> Study:
-    items = read_items(source, LIST_COLUMNS)
+    items = read_items(source, LIST_COLUMNS, preferred=LIST_COLUMNS)
     first = next(iter(items.rows.values()))
     if not {"list", "position", "kind"} <= set(first):
         raise StimgenError(
@@ -35,24 +39,30 @@ def read_study(source: PathLike | pd.DataFrame) -> Study:
     lists: dict[int, dict[int, Item]] = {}
     for row, item in items.rows.items():
         item |= {"kind": item["kind"].lower(), "expected": item.get("expected", "").lower(), "task": task}
-        if not all(item[column].isdecimal() and len(item[column]) < 9 for column in ("list", "position")):
-            problem = "list and position must be whole numbers"
-        elif item["kind"] not in KINDS:
-            problem = f"kind must be {' or '.join(KINDS)}"
-        elif fault := fault_for_task(item, task):
-            problem = fault
-        elif lists.setdefault(int(item["list"]), {}).setdefault(int(item["position"]), item) is not item:
-            problem = f"list {item['list']} has position {item['position']} twice"
-        else:
-            continue
-        raise StimgenError(f"{items.name}, row {row}: {problem}.")
-    ordered = {}
-    for number, own in sorted(lists.items()):
-        length = str(sum(item["kind"] != "practice" for item in own.values()))
-        positions = sorted(own, key=lambda at: (own[at]["kind"] != "practice", at))
-        ordered[number] = [own[at] | {"list_length": length} for at in positions]
-    return Study(task, ordered, items.path)
+        if fault := _fault(item):
+            raise StimgenError(f"{items.name}, row {row}: {fault}.")
+        by_position, position = lists.setdefault(int(item["list"]), {}), int(item["position"])
+        if position in by_position:
+            raise StimgenError(f"{items.name}, row {row}: list {item['list']} has position {position} twice.")
+        by_position[position] = item
+    return Study(task, {number: _in_order(lists[number]) for number in sorted(lists)}, items.path)
+
+
+def _fault(item: Item) -> str | None:
+    if not all(item[column].isdecimal() and len(item[column]) < 9 for column in ("list", "position")):
+        return "list and position must be whole numbers"
+    if item["kind"] not in KINDS:
+        return f"kind must be {' or '.join(KINDS)}"
+    return fault_for_task(item, item["task"])
+
+
+def _in_order(by_position: dict[int, Item]) -> list[Item]:
+    """Practice comes first, and does not count towards the list's length."""
+    items = [by_position[position] for position in sorted(by_position)]
+    practice = [item for item in items if item["kind"] == "practice"]
+    rated = [item for item in items if item["kind"] != "practice"]
+    return [item | {"list_length": str(len(rated))} for item in practice + rated]
 
 
 def sentences_of(item: Item) -> list[str]:
-    return [item[column] for column in PAIR] if item.get(PAIR[0]) else [item["sentence"]]
+    return [item[column] for column in PAIR] if is_pair(item) else [item["sentence"]]

@@ -18,8 +18,9 @@ class Task(NamedTuple):
     low: str
     high: str
     instructions: str
-    calibration_items: int  # To select from pilot ratings, as the paper does.
-    calibration_block: int
+    # Counts of calibration items, as in the paper.
+    items_from_pilot: int
+    items_in_opening_block: int
     items_per_verb: int
 
 
@@ -31,9 +32,9 @@ TASK_DESIGNS = {
         "You will see one sentence at a time. Rate how natural it is as English: could a fluent speaker "
         "put the words together like this?\n\nA sentence can be natural even if what it describes is odd. "
         "A sentence whose words do not fit together is unnatural.",
-        50,
-        8,
-        2,
+        items_from_pilot=50,
+        items_in_opening_block=8,
+        items_per_verb=2,
     ),
     "typicality": Task(
         "How typical is this situation?",
@@ -42,9 +43,9 @@ TASK_DESIGNS = {
         "You will see one sentence at a time. Rate how typical the situation that it describes is: "
         "is this the kind of thing that you expect to happen?\n\nThink of who is acting, what they do, and "
         "what they do it to. The more surprising these are together, the lower your rating should be.",
-        50,
-        8,
-        2,
+        items_from_pilot=50,
+        items_in_opening_block=8,
+        items_per_verb=2,
     ),
     "difference": Task(
         "How different are these two situations?",
@@ -53,8 +54,8 @@ TASK_DESIGNS = {
         "You will see two sentences at a time. Rate how different the situations that they describe are."
         "\n\nBoth have the same verb, but a verb can stand for quite different kinds of event. Judge the "
         "situations, not how alike the words look.",
-        30,
-        6,
-        1,
+        items_from_pilot=30,
+        items_in_opening_block=6,
+        items_per_verb=1,
     ),
 }

@@ -1,21 +1,34 @@
 """Finding a table's header, which may stand under titles and notes."""
 
 from collections.abc import Iterable, Sequence
+from itertools import islice
+from typing import NamedTuple
 
 HEADER_WITHIN = 30
 
-# A row's number in the file, and its cells.
-Line = tuple[int, Sequence[str]]
 # The column by which the header is found, or several of which one will do.
 Required = str | tuple[str, ...]
+
+
+class Line(NamedTuple):
+    number: int  # As a spreadsheet or an editor shows it.
+    cells: Sequence[str]
 
 
 def names_of(required: Required) -> tuple[str, ...]:
     return (required,) if isinstance(required, str) else required
 
 
+def names_in(line: Line) -> set[str]:
+    return {cell.strip().lower() for cell in line.cells}
+
+
 def header_at(lines: Iterable[Line], required: Required) -> int | None:
-    for at, (_, cells) in zip(range(HEADER_WITHIN), lines, strict=False):
-        if not set(names_of(required)).isdisjoint(cell.strip().lower() for cell in cells):
+    for at, line in enumerate(islice(lines, HEADER_WITHIN)):
+        if names_in(line).intersection(names_of(required)):
             return at
     return None
+
+
+def unnamed_column(number: int) -> str:
+    return f"column_{number}"

@@ -46,6 +46,15 @@ def history_of(source: PathLike | pd.DataFrame) -> list[dict[str, Any]]:
         return []
 
 
+def command_behind(table: Path, *, unchanged: bool = False) -> str | None:
+    """The command that wrote a file, going by its manifest. With `unchanged`, only if it is as written."""
+    with suppress(OSError, ValueError, KeyError, TypeError, RecursionError):
+        manifest = json.loads(manifest_path(table).read_bytes())
+        if not unchanged or manifest["output"]["sha256"] == file_sha256(table):
+            return str(manifest["command"])
+    return None
+
+
 def manifest_header() -> dict[str, object]:
     return {
         "format_version": MANIFEST_FORMAT,

@@ -8,6 +8,7 @@ import pandas as pd
 
 from stimgen.resources import PathLike
 from stimgen.tables.checkpoint import Checkpoint
+from stimgen.tables.values import as_values
 from stimgen.tables.writing import SUFFIXES, check_output, write_table
 
 
@@ -36,5 +37,6 @@ class Output:
         if self.path:
             write_table(table, self.path, manifest)
             self._checkpoint.remove()
-        table.attrs["manifest"] = manifest
-        return table
+        result = as_values(table)
+        result.attrs["manifest"] = manifest
+        return result

@@ -1,164 +1,107 @@
-"""Reading tables as people save them. Every cell is text, so that `NA` and `true` stay words."""
+"""Reading a file or a DataFrame as a table of text, so that `NA` and `true` stay words.
 
-import io
-import json
-import logging
-import lzma
+A cell that held something other than its text is a `Cell`, and is written back as it was.
+"""
+
 import re
-import zipfile
-import zlib
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
-from unicodedata import normalize
 
-import fsspec
 import pandas as pd
-import zstandard
 
 from stimgen.errors import StimgenError
 from stimgen.resources import PathLike
+from stimgen.tables.cells import Cell, cell_for, text_of
 from stimgen.tables.delimited import delimited_lines
-from stimgen.tables.header import Line, Required, header_at, names_of
+from stimgen.tables.files import table_bytes, table_text
+from stimgen.tables.header import Line, Required, header_at, names_of, unnamed_column
+from stimgen.tables.json_lines import json_lines
+from stimgen.tables.workbook_reading import sheet_lines
 
-log = logging.getLogger(__name__)
-
-MAX_TABLE_BYTES = 200_000_000
 MAX_SENTENCE_LENGTH = 600
+# R writes an empty cell as NA, which in these columns can't be a word.
+NA_IS_MISSING = ("verb", "flags", "decision", "kind", "task", "expected", "feedback")
 
 
-def read_table(path: Path, *, required: Required, known: Collection[str] = ()) -> pd.DataFrame:
+def read_table(
+    path: Path, *, required: Required, known: Collection[str] = (), preferred: Collection[str] = ()
+) -> pd.DataFrame:
     """The rows under the header that has `required`, indexed by their numbers in the file.
 
     Columns in `known` are found whatever their letter case; other columns keep their names.
+    `preferred` columns choose between the sheets of a workbook.
     """
-    return _table(_lines(path, required), str(path), required, known)
+    with suppress(MemoryError):  # The message comes after this block, which frees what was read.
+        return _table(_lines(path, required, preferred), str(path), required, known)
+    raise too_large_for_memory(path)
+
+
+def too_large_for_memory(path: PathLike) -> StimgenError:
+    return StimgenError(f"Out of memory while reading {path}. Split the table, or close other programs.")
 
 
 def table_from(
-    source: PathLike | pd.DataFrame, *, required: Required, known: Collection[str] = ()
+    source: PathLike | pd.DataFrame,
+    *,
+    required: Required,
+    known: Collection[str] = (),
+    preferred: Collection[str] = (),
 ) -> tuple[pd.DataFrame, str, Path | None]:
     """A file or a caller's DataFrame as a table of text, with a name for messages, and its path."""
     if isinstance(source, pd.DataFrame):
-        return as_text_table(source, "The table", required=required, known=known), "The table", None
-    path = Path(source).expanduser()
-    return read_table(path, required=required, known=known), str(source), path
+        name, path = "The table", None
+        table = _table(_frame_lines(source), name, required, known)
+    else:
+        name, path = str(source), Path(source).expanduser()
+        table = read_table(path, required=required, known=known, preferred=preferred)
+    _mark_missing(table, [*names_of(required), *known])
+    return table, name, path
 
 
 def check_sentences(table: pd.DataFrame, name: str) -> None:
     if not table["sentence"].any():
         raise StimgenError(f"{name} has no sentences.")
-    for row in table.index[table["sentence"].str.len() > MAX_SENTENCE_LENGTH][:1]:
-        raise StimgenError(
-            f"{name}, row {row}: a sentence may have {MAX_SENTENCE_LENGTH} characters at most."
-        )
-
-
-def as_displayed(text: str) -> str:
-    """One spelling for texts that look the same on a screen. Stored ids are made from it."""
-    return normalize("NFC", " ".join(text.split()))
-
-
-def numbers(cells: pd.Series) -> pd.Series:
-    """Text as numbers, with a decimal point or comma. Anything else is missing."""
-    values = pd.to_numeric(cells.astype(str).str.replace(",", "."), errors="coerce").astype(float)
-    return values.where(values.abs() < float("inf"))
+    for row, sentence in table["sentence"].items():
+        if len(sentence) > MAX_SENTENCE_LENGTH:
+            raise StimgenError(
+                f"{name}, row {row}: a sentence may have {MAX_SENTENCE_LENGTH} characters at most."
+            )
 
 
 def read_words(path: Path, *, column: str) -> list[str]:
     """A table's column of that name, or else a plain list with a word in each line or cell."""
     for name in (column, f"{column}s", "word", "words"):
-        lines = [line for line in _lines(path, name) if any(line[1])]
+        lines = [line for line in _lines(path, name) if any(line.cells)]
+        at = header_at(lines, name)
         # In a plain list, only the first line can be a header: further down, "word" is a word.
-        if (at := header_at(lines, name)) is not None and (at == 0 or len(lines[at][1]) > 1):
-            return list(_table(lines, str(path), name, ())[name])
-    cells = [cell.strip() for _, row in lines for field in row for cell in re.split("[\t;]", field)]
-    if any(re.fullmatch(r"[\d.]+", cell) for cell in cells):
+        if at is not None and (at == 0 or len(lines[at].cells) > 1):
+            return [str(word) for word in _table(lines, str(path), name, ())[name]]
+    words = [word.strip() for line in lines for cell in line.cells for word in re.split("[\t;]", cell)]
+    if any(re.fullmatch(r"[\d.]+", word) for word in words):
         raise StimgenError(f"{path} looks like a table. Give its words a column named '{column}'.")
-    return cells
+    return words
 
 
-def as_text_table(
-    table: pd.DataFrame, name: str, *, required: Required, known: Collection[str] = ()
-) -> pd.DataFrame:
-    """A caller's DataFrame as `read_table` would give it."""
-    rows = [table.columns, *table.astype(object).itertuples(index=False)]
-    return _table([(at, [_text(cell) for cell in row]) for at, row in enumerate(rows)], name, required, known)
-
-
-def _lines(path: Path, required: Required) -> list[Line]:
+def _lines(path: Path, required: Required, preferred: Collection[str] = ()) -> list[Line]:
     suffixes = [suffix.lower() for suffix in path.suffixes[-2:]]
     if ".xlsx" in suffixes:
-        return _sheet_lines(_read_bytes(path), path, required)
-    text = table_text(path)
-    return _json_lines(text, path) if ".jsonl" in suffixes else delimited_lines(text, path, required)
+        return sheet_lines(table_bytes(path), path, required, preferred)
+    if ".jsonl" in suffixes:
+        return json_lines(table_text(path), path)
+    return delimited_lines(table_text(path), path, required)
 
 
-def table_text(path: Path) -> str:
-    try:
-        return _read_bytes(path).decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise StimgenError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8' or as .xlsx.") from None
-
-
-def _opened(path: Path) -> Any:
-    if path.suffix.lower() != ".zip":
-        return fsspec.filesystem("file").open(str(path), "rb", compression="infer")
-    with zipfile.ZipFile(path) as archive:
-        files = [name for name in archive.namelist() if not re.search(r"/$|(^|/)\.", name)]
-        if len(files) != 1 or archive.getinfo(files[0]).flag_bits & 1:
-            raise StimgenError(f"{path} must hold just one file, with no password. Unpack it.")
-        return archive.open(files[0])
-
-
-def _read_bytes(path: Path) -> bytes:
-    try:
-        with _opened(path) as file:
-            data: bytes = file.read(MAX_TABLE_BYTES + 1)
-    except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, zstandard.ZstdError) as error:
-        raise StimgenError(f"Can't read {path}: {getattr(error, 'strerror', None) or error}.") from None
-    if len(data) > MAX_TABLE_BYTES:
-        raise StimgenError(f"{path} is too large: the limit is {MAX_TABLE_BYTES:,} bytes, uncompressed.")
-    return data
-
-
-def _text(cell: object) -> str:
-    if isinstance(cell, bool):
-        return str(cell).lower()
-    if isinstance(cell, list | dict):
-        return json.dumps(cell, ensure_ascii=False, default=str)
-    return "" if pd.isna(cell) is True else str(cell)
-
-
-def _sheet_lines(data: bytes, path: Path, required: Required) -> list[Line]:
-    try:
-        sheets = pd.read_excel(io.BytesIO(data), sheet_name=None, header=None, dtype=object, na_filter=False)
-    except (ValueError, KeyError, OSError, zipfile.BadZipFile):
-        raise StimgenError(f"{path} is damaged, or is not an Excel workbook.") from None
-    pages: dict[str, list[Line]] = {
-        title: [(at + 1, [_text(cell) for cell in row]) for at, row in enumerate(sheet.to_numpy())]
-        for title, sheet in sheets.items()
-    }
-    fitting = [title for title, lines in pages.items() if header_at(lines, required) is not None]
-    if len(fitting) > 1:
-        log.warning("%s: only the sheet '%s' is read, not %s.", path, fitting[0], ", ".join(fitting[1:]))
-    return pages[next(iter(fitting or pages))]
-
-
-def _json_lines(text: str, path: Path) -> list[Line]:
-    records = {}
-    for number, line in enumerate(text.split("\n"), 1):
-        if line.strip():
-            try:
-                records[number] = {**json.loads(line)}
-            except (ValueError, TypeError, RecursionError):
-                raise StimgenError(f"{path}, line {number}: each line must be one JSON object.") from None
-    header = list(dict.fromkeys(key for record in records.values() for key in record))
-    return [
-        (0, header),
-        *((at, [_text(record.get(key)) for key in header]) for at, record in records.items()),
-    ]
+def _frame_lines(table: pd.DataFrame) -> list[Line]:
+    columns = []
+    for _, values in table.items():
+        is_text = pd.api.types.is_string_dtype(values.dtype)
+        columns.append(
+            [cell_for(value, dtype=None if is_text else values.dtype) for value in values.tolist()]
+        )
+    rows = [Line(number, cells) for number, cells in enumerate(zip(*columns, strict=True), 1)]
+    return [Line(0, [text_of(name) for name in table.columns]), *rows]
 
 
 def _table(lines: list[Line], name: str, required: Required, known: Collection[str]) -> pd.DataFrame:
@@ -167,29 +110,62 @@ def _table(lines: list[Line], name: str, required: Required, known: Collection[s
         raise StimgenError(
             f"{name} has no column named '{names_of(required)[0]}'. Its first row should name the columns."
         )
-    header = [cell.strip() for cell in lines[start][1]]
-    header = [cell.lower() if cell.lower() in (*names_of(required), *known) else cell for cell in header]
-    for column, count in Counter(header).items():
-        if column and count > 1:
-            raise StimgenError(f"{name} has two columns named '{column}'.")
-    width = max(at for at, column in enumerate(header) if column) + 1
-    for at in range(width):
-        if not header[at]:
-            filled = {"".join(cells[at : at + 1]).strip() for _, cells in lines[start + 1 :]} - {""}
-            # R and pandas write the rows' numbers as a first column with no name.
-            if filled and not (at == 0 and all(re.fullmatch(r"\d+(\.\d+)?", cell) for cell in filled)):
-                header[at] = f"column_{at + 1}"
-    rows = {}
-    for number, cells in lines[start + 1 :]:
-        if any(cell.strip() for cell in cells[width:]):
+    ours = {*names_of(required), *known}
+    header = [cell.strip() for cell in lines[start].cells]
+    header = [column.lower() if column.lower() in ours else column for column in header]
+    body = lines[start + 1 :]
+    for line in body:
+        if any(cell.strip() for cell in line.cells[len(header) :]):
             raise StimgenError(
-                f"{name}, row {number} has more cells than the header. "
+                f"{name}, row {line.number} has more cells than the header. "
                 'Put straight double quotes (") around a cell that holds the separator, '
                 "and give each column a name."
             )
-        row = {column: cell.strip() for column, cell in zip(header, cells, strict=False) if column}
-        if any(row.values()):
-            rows[number] = [row.get(column, "") for column in header if column]
-    return pd.DataFrame(
-        list(rows.values()), list(rows), [column for column in header if column], dtype=object
-    )
+    header = [column or _name_for(at, body) for at, column in enumerate(header)]
+    for column, count in Counter(header).items():
+        if column and count > 1:
+            raise StimgenError(f"{name} has two columns named '{column}'.")
+    named = {column: at for at, column in enumerate(header) if column}
+    body = [line for line in body if any(_cell_at(line.cells, at).strip() for at in named.values())]
+    columns = {}
+    for column, at in named.items():
+        read = str.strip if column == "sentence" else _as_ours if column in ours else _as_theirs
+        columns[column] = [read(_cell_at(line.cells, at)) for line in body]
+    return pd.DataFrame(columns, [line.number for line in body], dtype=object)
+
+
+def _cell_at(cells: Sequence[str], at: int) -> str:
+    return cells[at] if at < len(cells) else ""
+
+
+def _name_for(at: int, body: list[Line]) -> str:
+    """For a column with no name. It gets none if it has no data."""
+    filled = {_cell_at(line.cells, at).strip() for line in body} - {""}
+    # R and pandas write the rows' numbers as a first column with no name.
+    is_row_numbers = at == 0 and all(re.fullmatch(r"\d+(\.\d+)?", cell) for cell in filled)
+    return unnamed_column(at + 1) if filled and not is_row_numbers else ""
+
+
+def _as_theirs(cell: str) -> str:
+    if isinstance(cell, Cell) or cell == cell.strip():
+        return cell
+    return Cell(cell.strip(), cell)
+
+
+def _as_ours(cell: str) -> str:
+    """In a column that stimgen knows, spaces around the text are dropped for good."""
+    if not isinstance(cell, Cell) or cell.value is None:
+        return cell.strip()
+    if type(cell.value) is str and cell.value != cell:
+        return cell_for(str(cell), cell.number_format)
+    return cell
+
+
+def _mark_missing(table: pd.DataFrame, ours: Collection[str]) -> None:
+    glosses = table["gloss"] if "gloss" in table else [""] * len(table)
+    for column in table.columns.intersection([*NA_IS_MISSING, "sense"]).intersection(ours):
+        cells = []
+        for cell, gloss in zip(table[column], glosses, strict=True):
+            is_label = column == "sense" and gloss not in ("", "NA")  # The user's own name for that gloss.
+            cells.append(Cell("", "NA") if cell == "NA" and not is_label else cell)
+        table[column] = pd.Series(cells, table.index, dtype=object)

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
+import numpy as np
 import pandas as pd
 
 from stimgen.resources import digest
-from stimgen.tables.reading import as_displayed, numbers
+from stimgen.tables.cells import Cell, as_displayed, cell_for, table_of
+from stimgen.tables.numbers import AmbiguousNumber, numbers
 
 Row = dict[str, object]
 
@@ -46,7 +48,7 @@ def stimulus_table(
         *added,
         *(key for row in rows for key in row),
     ]
-    table = pd.DataFrame(list(rows), columns=list(dict.fromkeys(columns)))
+    table = table_of(rows, columns)
     table = table.astype({**dict.fromkeys(SCORE_COLUMNS, float), "rank": int})
     for column in (*SLOT_COLUMNS, "flags"):
         table[column] = table[column].astype(object).where(table[column].notna(), "").astype(str)
@@ -58,11 +60,37 @@ def flags_of(cell: str) -> list[str]:
 
 
 def with_numbers(table: pd.DataFrame) -> pd.DataFrame:
-    """A table of text with stimgen's own numeric columns as numbers again, unless they hold other text."""
+    """Mark the text in stimgen's own numeric columns as numbers, for Python, JSON and workbooks.
+
+    A CSV file still gets the text as it was. A column that holds anything but clear numbers is left alone.
+    """
     result = table.fillna("")
     for column in table.columns.intersection([*SCORE_COLUMNS, *_OTHER_NUMBERS]):
-        values = numbers(result[column])
-        if (values.notna() | result[column].isin(["", "NA"])).all():
-            whole = column == "rank" and (values.dropna() % 1 == 0).all() and not (values.abs() > 1e9).any()
-            result[column] = values.astype("Int64") if whole else values
+        cells = result[column]
+        try:
+            values = numbers(cells)
+        except AmbiguousNumber:
+            continue
+        is_code = cells.astype(str).str.match(r"0\d")
+        if is_code.any() or not (values.notna() | cells.isin(["", "NA"])).all():
+            continue
+        is_whole = column not in SCORE_COLUMNS and cells.astype(str).str.fullmatch(r"-?\d{1,15}|NA|").all()
+        marked = [_as_number(cell, value, is_whole) for cell, value in zip(cells, values, strict=True)]
+        if column in SCORE_COLUMNS:
+            marked = [_as_score(cell) for cell in marked]
+        result[column] = pd.Series(marked, table.index, dtype=object)
     return result
+
+
+def _as_number(cell: object, value: float, is_whole: bool) -> object:
+    if type(cell) is not str:  # It has its type already.
+        return cell
+    number = None if pd.isna(value) else int(value) if is_whole else value
+    return Cell(cell, number, dtype=pd.Int64Dtype() if is_whole else np.dtype(float))
+
+
+def _as_score(cell: object) -> object:
+    """A workbook does not tell 40.0 from 40."""
+    if isinstance(cell, Cell) and type(cell.value) is int and cell.dtype is None:
+        return cell_for(float(cell.value), cell.number_format)
+    return cell

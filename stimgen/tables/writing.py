@@ -1,21 +1,21 @@
 """Writing a table, in the format that its name asks for, with its manifest."""
 
-import io
 import os
-import re
 from collections.abc import Iterable, Mapping
+from datetime import datetime
 from pathlib import Path
 
 import pandas as pd
 
 from stimgen.errors import StimgenError
 from stimgen.resources import atomic, file_sha256, write_json
+from stimgen.tables.cells import Cell
 from stimgen.tables.formulas import guard
+from stimgen.tables.json_lines import json_lines_text
 from stimgen.tables.manifest import manifest_header, manifest_path
-from stimgen.tables.stimuli import LEADING_COLUMNS
+from stimgen.tables.workbook_writing import workbook_bytes
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl")
-_PLAIN_NUMBER = re.compile(r"(-?(0|[1-9][0-9]{0,8})(\.(0|(?!0000)[0-9]{0,5}[1-9]))?)?")
 
 
 def check_output(path: Path, inputs: Iterable[object] = (), *, suffixes: tuple[str, ...] = SUFFIXES) -> None:
@@ -42,9 +42,9 @@ def write_table(table: pd.DataFrame, path: Path, manifest: Mapping[str, object])
     # Neither replaces its old file until both are written.
     with atomic(manifest_path(path)) as beside, atomic(path) as temporary:
         if suffix == ".xlsx":
-            temporary.write_bytes(_sheet(table))
+            temporary.write_bytes(workbook_bytes(table))
         elif suffix == ".jsonl":
-            table.to_json(temporary, orient="records", lines=True, force_ascii=False)
+            temporary.write_bytes(json_lines_text(table).encode())
         else:
             # Excel takes a file for UTF-8 only if it has a byte-order mark.
             guarded(table).to_csv(
@@ -55,31 +55,18 @@ def write_table(table: pd.DataFrame, path: Path, manifest: Mapping[str, object])
 
 
 def guarded(table: pd.DataFrame) -> pd.DataFrame:
-    """The table with no cell that a spreadsheet would take for a formula."""
-    return table.map(lambda cell: guard(cell) if isinstance(cell, str) else cell).rename(columns=guard)
-
-
-def _with_number_cells(table: pd.DataFrame) -> pd.DataFrame:
-    """Columns of text that are plain numbers, as numbers that Excel will sum. 007 and 1.10 stay text."""
+    """The table for a CSV file: a user's cells as they were, but none that a spreadsheet would run."""
     result = table.copy()
-    for column in table.columns.difference(LEADING_COLUMNS, sort=False):
-        if all(isinstance(cell, str) and _PLAIN_NUMBER.fullmatch(cell) for cell in table[column]):
-            result[column] = [float(cell) if cell else None for cell in table[column]]
-    return result
+    for position, (_, cells) in enumerate(table.items()):
+        if cells.dtype.kind == "O":
+            result.isetitem(position, pd.Series([_as_csv(cell) for cell in cells], table.index, dtype=object))
+    return result.rename(columns=_as_csv)
 
 
-def _sheet(table: pd.DataFrame) -> bytes:
-    """Built in memory, since openpyxl leaves its file open when the disk is full."""
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
-
-    data = io.BytesIO()
-    with pd.ExcelWriter(data, engine="openpyxl") as writer:
-        _with_number_cells(table).replace(ILLEGAL_CHARACTERS_RE, " ", regex=True).to_excel(
-            writer, index=False, freeze_panes=(1, 0)
-        )
-        for row in writer.book.active.iter_rows():
-            for cell in row:
-                # openpyxl takes "=..." for a formula and "#N/A" for an error.
-                if cell.data_type in ("f", "e"):
-                    cell.data_type = "s"
-    return data.getvalue()
+def _as_csv(cell: object) -> object:
+    if isinstance(cell, Cell):
+        if isinstance(cell.value, str):
+            return guard(str(cell.value))
+        if isinstance(cell.value, datetime) and "h" not in cell.number_format.lower():
+            return cell.removesuffix(" 00:00:00")  # Workbooks and pandas keep a date as its midnight.
+    return guard(str(cell)) if isinstance(cell, str) else cell

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +10,14 @@ import pandas as pd
 from stimgen.defaults import DRAWS
 from stimgen.errors import StimgenError, check_range, require_extra
 from stimgen.resources import PathLike, write_text
-from stimgen.study.analysis import plots, summaries
-from stimgen.study.analysis.formula import Design, design_for, find_column
-from stimgen.study.analysis.methods import counted, sentences_from
-from stimgen.study.pages import render
-from stimgen.study.results.results import Sources, as_list, read_ratings
+from stimgen.study.analysis import summaries
+from stimgen.study.analysis.design import Design, design_for, find_column
+from stimgen.study.analysis.methods import counted
+from stimgen.study.analysis.report import report_page
+from stimgen.study.results.ratings import read_ratings
+from stimgen.study.results.sources import Sources, listed_sources, paths_among
 from stimgen.tables.manifest import describe_files
 from stimgen.tables.writing import check_output, write_table
-from stimgen.version import __version__
 
 log = logging.getLogger(__name__)
 
@@ -58,10 +57,12 @@ def analyze(
         raise StimgenError("A reference level needs a formula.")
     if formula is not None:
         require_extra("stats", "numpyro")
-    table = read_ratings(ratings)
+    sources = listed_sources(ratings)
+    table = read_ratings(sources)
     histories = table.attrs.pop("histories")
-    files = [Path(each).expanduser() for each in as_list(ratings) if not isinstance(each, pd.DataFrame)]
-    if page := None if output is None else Path(output).expanduser():
+    files = paths_among(sources)
+    page = None if output is None else Path(output).expanduser()
+    if page:
         page = page if page.suffix else page / "report.html"
         check_output(page, files, suffixes=(".html",))
         for name in TABLES:
@@ -84,10 +85,6 @@ def analyze(
     }
     if page:
         steps = [step for history in histories for step in history]
-        methods = [
-            *dict.fromkeys(sentences_from(steps)),
-            *_own_methods(tables, list(designs.values()), draws),
-        ]
         manifest = {
             "command": "analyze",
             "seed": seed,
@@ -102,13 +99,8 @@ def analyze(
         }
         for name, own in tables.items():
             write_table(own, _beside(page, name), manifest)
-        text = render(
-            "report.html",
-            sections=[section | {"figures": _figures(section)} for section in sections],
-            methods=" ".join(methods),
-            has_materials=any(step.get("command") == "lists" for step in steps),
-            files={name: _beside(page, name).name for name in tables},
-        )
+        names = {name: _beside(page, name).name for name in tables}
+        text = report_page(sections, steps=steps, designs=list(designs.values()), draws=draws, files=names)
         write_text(page, text)
     return tables
 
@@ -121,10 +113,9 @@ def _conditions(ratings: pd.DataFrame, by: Sequence[str]) -> list[str]:
     def varies(column: str) -> bool:
         return column in ratings and 1 < ratings[column].replace("", None).nunique() <= MOST_CONDITIONS
 
-    usual = [
-        *[column for column in ("condition", "source") if varies(column)][:1],
-        *filter(varies, ["comparison"]),
-    ]
+    usual = [column for column in ("condition", "source") if varies(column)][:1]
+    if varies("comparison"):
+        usual.append("comparison")
     columns = list(dict.fromkeys(find_column(ratings, name) for name in by)) or usual or ["kind"]
     if taken := set(columns) & set(_SUMMARY_COLUMNS):
         raise StimgenError(
@@ -169,35 +160,3 @@ def _section(
         log.warning("%s", warning)
     model.insert(0, "task", task)
     return section | {"model": model, "warnings": warnings, "formula": design.formula}
-
-
-def _figures(section: dict[str, Any]) -> dict[str, str]:
-    items, scale = section["items"], section["scale"]
-    figures = {
-        "distribution": plots.distribution(items, scale),
-        "conditions": plots.by_condition(items, section["by"], scale),
-    }
-    if items["predicted"].notna().any():
-        figures["predicted"] = plots.predicted_against_rated(items.dropna(subset="predicted"), scale)
-    if "model" in section:
-        figures["model"] = plots.effects(section["model"].query("kind == 'fixed'"))
-    return figures
-
-
-def _own_methods(tables: dict[str, pd.DataFrame], designs: list[Design], draws: int) -> list[str]:
-    sentences = [
-        f"We analysed {counted(row.ratings, f'{row.task} rating'.strip())} of {counted(row.items, 'item')} "
-        f"by {counted(row.participants, 'participant')} with stimgen {__version__}, z-scoring by participant."
-        for row in tables["reliability"].itertuples()
-    ]
-    for design in designs:
-        from stimgen.study.analysis.ordered_beta import CHAINS
-
-        coding = f" ({'; '.join(design.coding)})" if design.coding else ""
-        sentences.append(
-            "We fitted an ordered beta mixed model (Kubinec 2023) to "
-            f"{counted(len(design.ratings), 'raw rating')}, {design.formula}{coding}, with an upper cutpoint "
-            f"and a precision for each participant, in NumPyro {version('numpyro')} "
-            f"({CHAINS} chains of {draws:,} draws, after as many of warm-up)."
-        )
-    return sentences

@@ -18,7 +18,7 @@ from jax.scipy.special import gammaln
 from numpyro.diagnostics import effective_sample_size, split_gelman_rubin
 from numpyro.infer import MCMC, NUTS, init_to_median
 
-from stimgen.study.analysis.formula import Design, Grouping
+from stimgen.study.analysis.design import Design, Grouping
 
 CHAINS = 2
 TREE_DEPTH = (6, 7)  # In warm-up, and after it.
@@ -61,6 +61,7 @@ def _model(design: Design) -> None:
     plain = [each for each in design.groupings if each.name != "participant" and each.columns.shape[1] == 1]
     items = max(plain, key=lambda each: each.codes.max(), default=None)
     by_rater = 0
+    # The items come last, since their means take in the other effects.
     for number, grouping in sorted(enumerate(design.groupings), key=lambda pair: pair[1] is items):
         if grouping is items and _per_level(items.codes) >= CENTRED_FROM["item"]:
             eta += _item_effects(number, grouping, eta)
@@ -113,9 +114,8 @@ def _effects(number: int, grouping: Grouping, centred: bool) -> jax.Array:
     scale = _deviations(number, width)[:, None] * correlation
     prior = dist.MultivariateNormal(jnp.zeros(width), scale_tril=scale if centred else jnp.eye(width))
     effects = numpyro.sample(f"effects {number}", prior.expand([levels]).to_event(1))
-    return ((effects if centred else effects @ scale.T)[grouping.codes] * grouping.columns.to_numpy()).sum(
-        axis=1
-    )
+    by_level = effects if centred else effects @ scale.T
+    return (by_level[grouping.codes] * grouping.columns.to_numpy()).sum(axis=1)
 
 
 def _item_effects(number: int, items: Grouping, eta: jax.Array) -> jax.Array:
@@ -152,15 +152,15 @@ def _summary(kind: str, term: str, chains: np.ndarray) -> dict[str, object]:
 def _warnings(table: pd.DataFrame, divergences: int) -> list[str]:
     unmixed = table["term"][~(table["r_hat"] <= MOST_R_HAT)]
     scarce = table["term"][~(table["effective_draws"] >= LEAST_EFFECTIVE_DRAWS)]
-    found = [
-        (
-            len(unmixed),
-            f"The chains disagree (R-hat above {MOST_R_HAT}) on: {'; '.join(unmixed)}. Raise --draws.",
-        ),
-        (
-            len(scarce),
-            f"Fewer than {LEAST_EFFECTIVE_DRAWS} effective draws for: {'; '.join(scarce)}. Raise --draws.",
-        ),
-        (divergences, f"{divergences} draws diverged. Simplify the random effects, or collect more ratings."),
-    ]
-    return [message for count, message in found if count]
+    warnings = []
+    if len(unmixed):
+        terms = "; ".join(unmixed)
+        warnings.append(f"The chains disagree (R-hat above {MOST_R_HAT}) on: {terms}. Raise --draws.")
+    if len(scarce):
+        terms = "; ".join(scarce)
+        warnings.append(f"Fewer than {LEAST_EFFECTIVE_DRAWS} effective draws for: {terms}. Raise --draws.")
+    if divergences:
+        warnings.append(
+            f"{divergences} draws diverged. Simplify the random effects, or collect more ratings."
+        )
+    return warnings

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from stimgen.tables.reading import numbers
+from stimgen.tables.numbers import numbers
 
 SPLITS = 100
 LEAST_POINTS = 3
@@ -74,12 +74,16 @@ def _split_half(ratings: pd.DataFrame, seed: int) -> float:
     """Of item means, between random halves of each item's raters, with the Spearman-Brown correction."""
     own = ratings.groupby(["id", "participant"], as_index=False)["z"].mean()
     own = own[own.duplicated("id", keep=False)]
-    items, z = pd.factorize(own["id"])[0], own["z"].to_numpy()
-    randomness, found = np.random.default_rng(seed), []
-    for _ in range(SPLITS if len(own) else 0):
-        order = np.argsort(items + randomness.random(len(items)))
-        cells = 2 * items + np.arange(len(items)) % 2  # The rows are in the order of their items.
-        halves = (np.bincount(cells, z[order]) / np.bincount(cells)).reshape(-1, 2)
-        found.append(correlation(pd.Series(halves[:, 0]), pd.Series(halves[:, 1])))
-    half = pd.Series(found, dtype=float).mean()
+    if own.empty:
+        return np.nan
+    item_numbers, _ = pd.factorize(own["id"])
+    # The rows are in the order of their items, so every other row makes a half of each.
+    half_of_item = 2 * item_numbers + np.arange(len(own)) % 2
+    randomness = np.random.default_rng(seed)
+    correlations = []
+    for _ in range(SPLITS):
+        shuffled_within_items = own["z"].to_numpy()[np.argsort(item_numbers + randomness.random(len(own)))]
+        means = np.bincount(half_of_item, shuffled_within_items) / np.bincount(half_of_item)
+        correlations.append(correlation(pd.Series(means[0::2]), pd.Series(means[1::2])))
+    half = pd.Series(correlations, dtype=float).mean()
     return float(2 * half / (1 + half)) if half > -1 else np.nan

@@ -1,6 +1,7 @@
 """`lists`: a stimulus table as the lists that participants see (Cao et al., sections 4.3.1 and 6.3.1)."""
 
 import logging
+import math
 import random
 from collections.abc import Sequence
 from itertools import pairwise
@@ -11,13 +12,17 @@ import pandas as pd
 from stimgen.defaults import LIST_SIZE, TASKS
 from stimgen.errors import StimgenError, check_choice, check_range
 from stimgen.resources import PathLike
-from stimgen.study.items import PAIR, Item, Items, check_distinct, is_spare, read_items, verb_of
+from stimgen.study.items import Item, Items, check_distinct, is_pair, is_spare, read_items, verb_of
 from stimgen.study.list_table import LIST_COLUMNS
-from stimgen.study.lists.calibration_items import read_item_set, selected
+from stimgen.study.lists.item_sets import read_item_set
 from stimgen.study.lists.ordering import dealt, interleaved, latin_squares, shuffled
 from stimgen.study.lists.pairs import paired
-from stimgen.study.results.results import WORKING_COLUMNS, Sources, as_list, read_ratings
+from stimgen.study.lists.pilot import selected_from_pilot
+from stimgen.study.results.columns import WORKING_COLUMNS
+from stimgen.study.results.ratings import read_ratings
+from stimgen.study.results.sources import Sources, listed_sources, paths_among
 from stimgen.study.tasks import TASK_DESIGNS
+from stimgen.tables.cells import table_of
 from stimgen.tables.columns import renaming_note, set_apart
 from stimgen.tables.manifest import describe_files, history_of
 from stimgen.tables.output import Output
@@ -50,54 +55,44 @@ def lists(
     check_range("size", size, 1, 100_000, whole=True)
     if calibration_count is not None:
         check_range("calibration_count", calibration_count, 0, 1_000, whole=True)
-    source = read_items(stimuli)
+    source = read_items(stimuli, preferred=_needed_columns(task, latin_square))
     item_set = read_item_set(f"{task}-items" if items is None else items, task)
-    files: dict[str, Sequence[object]] = {
-        "stimuli": [source.path],
-        "items": [item_set.path],
-        "pilot": as_list(pilot),
-        "ratings": as_list(ratings),
-    }
-    inputs = {
-        f"{role} {at + 1}" if at else role: Path(file).expanduser()
-        for role, own in files.items()
-        for at, file in enumerate(own)
-        if isinstance(file, str | Path)
-    }
-    target = Output(output, inputs.values())
-    targets = _targets(source, task, read_ratings(ratings) if files["ratings"] else None)
+    pilot, ratings = listed_sources(pilot), listed_sources(ratings)
+    inputs = {role: path for role, path in (("stimuli", source.path), ("items", item_set.path)) if path}
+    inputs |= _numbered("pilot", paths_among(pilot)) | _numbered("ratings", paths_among(ratings))
+    destination = Output(output, inputs.values())
+    targets = _targets(source, task, read_ratings(ratings) if ratings else None)
 
     design = TASK_DESIGNS[task]
-    extras = list(item_set.rows.values())
-    practice = [item for item in extras if item["kind"] == "practice"]
-    calibration = [item for item in extras if item["kind"] == "calibration"]
-    shown = {item["sentence"] for item in targets}
-    if files["pilot"]:
+    practice = [item for item in item_set.rows.values() if item["kind"] == "practice"]
+    calibration_items = [item for item in item_set.rows.values() if item["kind"] == "calibration"]
+    target_sentences = {item["sentence"] for item in targets}
+    if pilot:
         rated = read_ratings(pilot)
-        rated = rated[~rated["sentence"].isin(shown) & ~rated["id"].isin({item["id"] for item in targets})]
-        wanted = design.calibration_items if calibration_count is None else calibration_count
-        calibration = selected(rated, task, wanted, design.items_per_verb)
-    calibration = [item for item in calibration if item["sentence"] not in shown][:calibration_count]
+        is_target = rated["sentence"].isin(target_sentences) | rated["id"].isin(
+            {item["id"] for item in targets}
+        )
+        wanted = design.items_from_pilot if calibration_count is None else calibration_count
+        calibration_items = selected_from_pilot(rated[~is_target], task, wanted, design.items_per_verb)
+    calibration_items = [item for item in calibration_items if item["sentence"] not in target_sentences]
+    calibration_items = calibration_items[:calibration_count]
 
     randomness = random.Random(int(seed))
-    hands = (
-        latin_squares(targets, size, randomness)
-        if latin_square
-        else dealt(targets, -(-len(targets) // size), randomness)
-    )
-    block = calibration[: design.calibration_block]
-    fillers = calibration[design.calibration_block :][: max(map(len, hands))]
-    rows = [
-        {"list": number, "position": position, "kind": item["kind"], "block": part, "task": task} | item
-        for number, hand in enumerate(hands, 1)
-        for position, (part, item) in enumerate(_sequence(practice, block, hand, fillers, randomness), 1)
-    ]
-    columns = [
-        *LIST_COLUMNS[:5],
-        *targets[0],
-        *(column for item in [*practice, *calibration] for column in item),
-    ]
-    table = with_numbers(pd.DataFrame(rows, columns=list(dict.fromkeys(columns))))
+    if latin_square:
+        target_lists = latin_squares(targets, size, randomness)
+    else:
+        target_lists = dealt(targets, math.ceil(len(targets) / size), randomness)
+    longest = max(map(len, target_lists))
+    opening_block = calibration_items[: design.items_in_opening_block]
+    between_targets = calibration_items[design.items_in_opening_block :][:longest]
+    rows = []
+    for number, own_targets in enumerate(target_lists, 1):
+        sequence = _sequence(practice, opening_block, own_targets, between_targets, randomness)
+        for position, (block, item) in enumerate(sequence, 1):
+            rows.append({"list": number, "position": position, "block": block, "task": task} | item)
+    columns = ["list", "position", "kind", "block", "task", *targets[0]]
+    columns += [column for item in practice + calibration_items for column in item]
+    table = with_numbers(table_of(rows, columns))
     manifest = {
         "command": "lists",
         "seed": seed,
@@ -109,17 +104,28 @@ def lists(
         },
         "inputs": describe_files(inputs),
         "summary": {
-            "lists": len(hands),
+            "lists": len(target_lists),
             "targets": len(targets),
-            "longest": max(map(len, hands)),
+            "longest": longest,
             "practice": len(practice),
-            "calibration_block": len(block),
-            "interleaved": len(fillers),
-            "from_pilot": bool(files["pilot"]),
+            "calibration_block": len(opening_block),
+            "interleaved": len(between_targets),
+            "from_pilot": bool(pilot),
         },
         "history": history_of(stimuli),
     }
-    return target.deliver(table, manifest)
+    return destination.deliver(table, manifest)
+
+
+def _needed_columns(task: str, latin_square: bool) -> list[str]:
+    """Besides the sentences. They tell which sheet of a workbook is meant."""
+    if latin_square:
+        return ["item", "condition"]
+    return ["sentence1", "sentence2", "verb", "sense"] if task == "difference" else []
+
+
+def _numbered(role: str, paths: list[Path]) -> dict[str, Path]:
+    return {role if number == 1 else f"{role} {number}": path for number, path in enumerate(paths, 1)}
 
 
 def _targets(source: Items, task: str, ratings: pd.DataFrame | None) -> list[Item]:
@@ -132,10 +138,10 @@ def _targets(source: Items, task: str, ratings: pd.DataFrame | None) -> list[Ite
     if clashing := set_apart(rows[0], RESERVED):
         log.warning(renaming_note(clashing))
         rows = [{clashing.get(name, name): cell for name, cell in row.items()} for row in rows]
-    are_pairs = {bool(row.get(PAIR[0])) for row in rows}
-    if True in are_pairs and (task != "difference" or False in are_pairs):
+    has_pairs = any(map(is_pair, rows))
+    if has_pairs and (task != "difference" or not all(map(is_pair, rows))):
         raise StimgenError(f"{source.name} holds pairs, which only the difference task takes, in every row.")
-    if task == "difference" and False in are_pairs:
+    if task == "difference" and not has_pairs:
         rows = paired(rows, ratings)
     elif ratings is not None:
         raise StimgenError(
@@ -146,19 +152,23 @@ def _targets(source: Items, task: str, ratings: pd.DataFrame | None) -> list[Ite
 
 def _sequence(
     practice: list[Item],
-    block: list[Item],
+    opening_block: list[Item],
     targets: Sequence[Item],
-    fillers: list[Item],
+    between_targets: list[Item],
     randomness: random.Random,
 ) -> list[tuple[str, Item]]:
-    """Built from its end, so that each part can avoid the verb with which the next one starts."""
-    sequence = [("main", item) for item in interleaved(targets, fillers, randomness)]
-    for part, items in (("calibration", block), ("practice", practice)):
+    """Each item with the name of its block. Built from its end, so that each block can avoid the verb with
+    which the next one starts.
+    """
+    sequence = [("main", item) for item in interleaved(targets, between_targets, randomness)]
+    for block, items in (("calibration", opening_block), ("practice", practice)):
         following = verb_of(sequence[0][1])
         verbs = [*map(verb_of, items), following]
         if any(one == other for one, other in pairwise(verbs)):
             if (backwards := shuffled(items, randomness, following)) is None:
-                raise StimgenError(f"The {part} items can't be ordered so that no verb comes twice in a row.")
+                raise StimgenError(
+                    f"The {block} items can't be ordered so that no verb comes twice in a row."
+                )
             items = backwards[::-1]
-        sequence = [(part, item) for item in items] + sequence
+        sequence = [(block, item) for item in items] + sequence
     return sequence

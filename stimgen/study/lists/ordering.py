@@ -1,9 +1,10 @@
 """Dealing items into lists, and ordering a list so that no verb comes twice in a row."""
 
+import math
 import random
 from collections import Counter
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import cycle, takewhile
 
 from stimgen.errors import StimgenError
 from stimgen.study.items import Item, verb_of
@@ -44,27 +45,30 @@ def shuffled(items: Sequence[Item], randomness: random.Random, after: str = "") 
     return order
 
 
-def interleaved(targets: Sequence[Item], fillers: Sequence[Item], randomness: random.Random) -> list[Item]:
-    """Fillers at even intervals in their own order; or, if one verb is too common, wherever they part it."""
-    if (order := shuffled(targets, randomness)) and (spread := _spread(order, fillers)):
+def interleaved(
+    targets: Sequence[Item], calibration_items: Sequence[Item], randomness: random.Random
+) -> list[Item]:
+    """Calibration items at even intervals, in order; or, if one verb is too common, wherever they part it."""
+    if (order := shuffled(targets, randomness)) and (spread := _spread(order, calibration_items)):
         return spread
-    if order := shuffled([*targets, *fillers], randomness):
+    if order := shuffled([*targets, *calibration_items], randomness):
         return order
-    verb, count = Counter(map(verb_of, [*targets, *fillers])).most_common(1)[0]
+    verb, count = Counter(map(verb_of, [*targets, *calibration_items])).most_common(1)[0]
+    others = len(targets) + len(calibration_items) - count
     raise StimgenError(
-        f"A list has {count} items with '{verb}' and only {len(targets) + len(fillers) - count} others to "
-        "put between them, so the verb would come twice in a row. "
+        f"A list has {count} items with '{verb}' and only {others} others to put between them, "
+        "so the verb would come twice in a row. "
         "Add other verbs or calibration items, or lower --size."
     )
 
 
-def _spread(targets: list[Item], fillers: Sequence[Item]) -> list[Item] | None:
+def _spread(targets: list[Item], calibration_items: Sequence[Item]) -> list[Item] | None:
     order = list(targets)
-    for number, filler in enumerate(fillers):
-        ideal = round((number + 0.5) * len(targets) / len(fillers)) + number
+    for number, item in enumerate(calibration_items):
+        ideal = round((number + 0.5) * len(targets) / len(calibration_items)) + number
         for at in sorted(range(len(order) + 1), key=lambda at: abs(at - ideal)):
-            if verb_of(filler) not in map(verb_of, order[max(at - 1, 0) : at + 1]):
-                order.insert(at, filler)
+            if verb_of(item) not in map(verb_of, order[max(at - 1, 0) : at + 1]):
+                order.insert(at, item)
                 break
         else:
             return None
@@ -73,22 +77,25 @@ def _spread(targets: list[Item], fillers: Sequence[Item]) -> list[Item] | None:
 
 def latin_squares(items: Sequence[Item], size: int, randomness: random.Random) -> list[list[Item]]:
     """Each list has an item in one condition at most, and all conditions as evenly as can be."""
-    cells: dict[str, dict[str, Item]] = {}
-    for item in items:
-        if not item.get("item") or not item.get("condition"):
+    versions: dict[str, dict[str, Item]] = {}  # By item, then by condition.
+    for row in items:
+        if not row.get("item") or not row.get("condition"):
             raise StimgenError("A Latin square needs the columns item and condition, filled in every row.")
-        if cells.setdefault(item["item"], {}).setdefault(item["condition"], item) is not item:
-            raise StimgenError(f"Item {item['item']} has the condition '{item['condition']}' twice.")
-    conditions = list(dict.fromkeys(item["condition"] for item in items))
-    for name, own in cells.items():
-        if missing := [condition for condition in conditions if condition not in own]:
+        by_condition = versions.setdefault(row["item"], {})
+        if row["condition"] in by_condition:
+            raise StimgenError(f"Item {row['item']} has the condition '{row['condition']}' twice.")
+        by_condition[row["condition"]] = row
+    conditions = list(dict.fromkeys(row["condition"] for row in items))
+    for name, by_condition in versions.items():
+        if missing := [condition for condition in conditions if condition not in by_condition]:
             raise StimgenError(
                 f"Item {name} lacks the condition '{missing[0]}'. A Latin square needs every item in every "
                 f"condition: {', '.join(conditions[:12])}."
             )
-    blocks = dealt([own[conditions[0]] for own in cells.values()], -(-len(cells) // size), randomness)
-    return [
-        [cells[first["item"]][conditions[(at + shift) % len(conditions)]] for at, first in enumerate(block)]
-        for block in blocks
-        for shift in range(len(conditions))
-    ]
+    first_versions = [by_condition[conditions[0]] for by_condition in versions.values()]
+    lists = []
+    for square in dealt(first_versions, math.ceil(len(versions) / size), randomness):
+        for shift in range(len(conditions)):
+            rotated = cycle(conditions[shift:] + conditions[:shift])
+            lists.append([versions[row["item"]][next(rotated)] for row in square])
+    return lists

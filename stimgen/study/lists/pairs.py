@@ -3,19 +3,26 @@
 import logging
 from collections.abc import Sequence
 from itertools import combinations
+from typing import NamedTuple
 
 import pandas as pd
 
 from stimgen.errors import StimgenError
-from stimgen.judge.calibration import SCALES
 from stimgen.study.items import Item, by_sense
-from stimgen.tables.reading import numbers
+from stimgen.tables.numbers import numbers
 from stimgen.tables.stimuli import stimulus_id
 
 log = logging.getLogger(__name__)
 
+SCALES = ("naturalness", "typicality")  # Those by which a sentence is among the best.
 # Each sentence of a pair has its own, even where the two happen to agree.
 OF_EACH = ("id", "sense", "gloss", "sentence", "subject", "object", "rank", "surprisal", *SCALES, "sense_fit")
+
+
+class Pair(NamedTuple):
+    comparison: str
+    first: Item
+    second: Item
 
 
 def paired(items: Sequence[Item], ratings: pd.DataFrame | None) -> list[Item]:
@@ -29,34 +36,34 @@ def paired(items: Sequence[Item], ratings: pd.DataFrame | None) -> list[Item]:
         verbs.setdefault((sense[0]["verb"].lower(), sense[0].get("source", "")), []).append(ranked)
     chosen = []
     for senses in verbs.values():
-        chosen += [("same", sense[0], sense[1]) for sense in senses if len(sense) > 1]
-        chosen += [("different", first[0], second[0]) for first, second in combinations(senses, 2)]
-    chosen = [pair for pair in chosen if pair[1]["sentence"] != pair[2]["sentence"]]
+        chosen += [Pair("same", sense[0], sense[1]) for sense in senses if len(sense) > 1]
+        chosen += [Pair("different", first[0], second[0]) for first, second in combinations(senses, 2)]
+    chosen = [pair for pair in chosen if pair.first["sentence"] != pair.second["sentence"]]
     if not chosen:
         raise StimgenError("No pair can be made: no verb has two sentences.")
-    shared = [
-        column
-        for column in items[0]
-        if column not in (*OF_EACH, "flags") and all(one[column] == other[column] for _, one, other in chosen)
-    ]
-    return [_pair(*pair, {"verb", *shared}) for pair in chosen]
+    shared = {"verb"}
+    for column in items[0].keys() - {*OF_EACH, "flags"}:
+        if all(pair.first[column] == pair.second[column] for pair in chosen):
+            shared.add(column)
+    return [_as_item(pair, shared) for pair in chosen]
 
 
-def _pair(comparison: str, first: Item, second: Item, shared: set[str]) -> Item:
-    pair = {
+def _as_item(pair: Pair, shared: set[str]) -> Item:
+    """A `shared` column is given once, and any other for each sentence, as in `sense1` and `sense2`."""
+    first, second = pair.first, pair.second
+    item = {
         "id": stimulus_id(first["verb"], first["id"], second["id"]),
         "sense": " | ".join(each.get("sense") or each["gloss"] for each in (first, second)),
         "sentence": f"{first['sentence']} | {second['sentence']}",
-        "comparison": comparison,
+        "comparison": pair.comparison,
     }
     for column in first:
-        own = (
-            {column: first[column]}
-            if column in shared
-            else {f"{column}1": first[column], f"{column}2": second[column]}
-        )
-        pair = pair | own | pair
-    return pair
+        if column in shared:
+            item.setdefault(column, first[column])
+        else:
+            item.setdefault(f"{column}1", first[column])
+            item.setdefault(f"{column}2", second[column])
+    return item
 
 
 def _predicted(items: Sequence[Item]) -> dict[str, float]:
@@ -67,7 +74,8 @@ def _predicted(items: Sequence[Item]) -> dict[str, float]:
             "Pairs are made of each sense's best sentences. Give --ratings, or first add predicted "
             "naturalness and typicality to every row with `stimgen score`."
         )
-    return dict(((scores - scores.mean()) / scores.std()).fillna(0).sum(axis=1))
+    z_scores = (scores - scores.mean()) / scores.std()
+    return dict(z_scores.fillna(0).sum(axis=1))
 
 
 def _rated(items: Sequence[Item], ratings: pd.DataFrame) -> dict[str, float]:

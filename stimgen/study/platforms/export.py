@@ -58,13 +58,13 @@ def export(
     named = {"lists": study.path, "consent": consent, "instructions": instructions}
     inputs = {role: Path(file).expanduser() for role, file in named.items() if file}
     texts = Texts(
-        paragraphs(read_text(inputs["consent"]) if consent else CONSENT),
-        paragraphs(read_text(inputs["instructions"]) if instructions else design.instructions),
-        design.question,
-        design.low,
-        design.high,
-        completion_code or "",
-        PROLIFIC + completion_code if completion_code else "",
+        consent=paragraphs(read_text(inputs["consent"]) if consent else CONSENT),
+        instructions=paragraphs(read_text(inputs["instructions"]) if instructions else design.instructions),
+        question=design.question,
+        low=design.low,
+        high=design.high,
+        completion_code=completion_code or "",
+        completion_url=PROLIFIC + completion_code if completion_code else "",
     )
     writers = {
         "jspsych": lambda study, texts: jspsych_files(study, texts, save, jspsych),

@@ -32,7 +32,7 @@ def as_entities(text: str) -> str:
 
 
 def pcibex_files(study: Study, texts: Texts) -> dict[str, str]:
-    items = [item for own in study.lists.values() for item in own]
+    items = study.items()
     table = _prefixed(items, as_entities)
     width = len(str(max(study.lists)))  # PCIbex sorts groups as text.
     table.insert(0, "group", [item["list"].zfill(width) for item in items])

@@ -1,0 +1,22 @@
+"""Finding the items of `stimgen export` in what a platform returns."""
+
+import pandas as pd
+
+from stimgen.errors import StimgenError
+from stimgen.study.list_table import PREFIX
+
+
+class NoRatings(StimgenError):
+    """A file that is sound, but holds none."""
+
+
+def items_of(table: pd.DataFrame) -> pd.DataFrame:
+    """As plain text, without the space that the export to PsychoPy puts before some cells."""
+    ours = table[[column for column in table if column.startswith(PREFIX)]].map(str)
+    return ours.rename(columns=lambda column: column.removeprefix(PREFIX))
+
+
+def not_ours(name: str, platform: str) -> NoRatings:
+    return NoRatings(
+        f"{name} looks like {platform} data, but has no ratings from a study of `stimgen export`."
+    )

@@ -1,0 +1,84 @@
+"""Reading what a reviewer decided, from the page's file or the sheet."""
+
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from stimgen.errors import StimgenError
+from stimgen.resources import PathLike
+from stimgen.study.items import Item
+from stimgen.tables.reading import check_sentences, table_from
+
+KEEP, DROP, UNDECIDED = "keep", "drop", ""
+VERDICTS = {
+    **dict.fromkeys(["keep", "k", "yes", "y", "edit", "e"], KEEP),
+    **dict.fromkeys(["drop", "d", "no", "n"], DROP),
+    "": UNDECIDED,
+}
+
+_NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?([eE][+-]?\d{1,3})?")
+
+
+class Decision(NamedTuple):
+    verdict: str = UNDECIDED
+    new_sentence: str = ""  # Empty unless it was edited.
+
+
+def read_decisions(
+    source: PathLike | pd.DataFrame, rows: list[Item], stimuli_name: str
+) -> tuple[dict[str, Decision], Path | None]:
+    """The decisions on `rows`, by id, and the path of their file."""
+    if str(source).lower().endswith(".html"):
+        raise StimgenError("--apply takes the file that the page saves, not the page. Press S in the page.")
+    table, name, path = table_from(source, required="decision", known=("id", "sentence"), preferred=["id"])
+    if "id" not in table:
+        raise StimgenError(f"{name} needs its column id, which ties each decision to its sentence.")
+    if "sentence" in table and table["sentence"].any():
+        check_sentences(table, name)
+    sentences = {row["id"]: row["sentence"] for row in rows}
+    by_number = _ids_by_number(sentences)
+    decisions: dict[str, Decision] = {}
+    for number, row in table.to_dict("index").items():
+        place = f"{name}, row {number}"
+        # A spreadsheet turns the id 001 into 1, and 1.10 into 1.1.
+        matches = [row["id"]] if row["id"] in sentences else by_number.get(_number(row["id"]), [])
+        if not matches:
+            raise StimgenError(
+                f"{place}: {stimuli_name} has no id '{row['id']}'. "
+                "Is it the right table, and did a spreadsheet leave the ids as they were?"
+            )
+        if len(matches) > 1:
+            raise StimgenError(
+                f"{place}: the id {row['id']} could be {' or '.join(matches)}, since a spreadsheet takes the "
+                "zeros off a number. Review in an .xlsx sheet, which keeps them."
+            )
+        id = matches[0]
+        decision = _decision(row, sentences[id], place)
+        if decisions.setdefault(id, decision) != decision:
+            hint = " A spreadsheet may have taken the zeros off an id." if _number(id) is not None else ""
+            raise StimgenError(f"{place}: {id} has another decision further up.{hint}")
+    return decisions, path
+
+
+def _decision(row: Item, old_sentence: str, place: str) -> Decision:
+    verdict = VERDICTS.get(row["decision"].lower())
+    if verdict is None:
+        raise StimgenError(f"{place}: write keep, drop or nothing, not '{row['decision'][:40]}'.")
+    sentence = " ".join(row.get("sentence", "").split())
+    return Decision(verdict, "" if sentence in (old_sentence, "NA") else sentence)
+
+
+def _number(id: str) -> Decimal | None:
+    return Decimal(id.replace(",", ".")) if _NUMBER.fullmatch(id) else None
+
+
+def _ids_by_number(ids: Iterable[str]) -> dict[Decimal | None, list[str]]:
+    by_number: dict[Decimal | None, list[str]] = {}
+    for id in ids:
+        if (number := _number(id)) is not None:
+            by_number.setdefault(number, []).append(id)
+    return by_number
