@@ -1,6 +1,6 @@
 """Sentences to label that need no model: the written events in other shapes, and spoilt in several ways.
 
-Usage: python training/judge/construct.py DRAFTS.csv    (needs PropBank)
+Usage: python training/judge/construct.py shapes|marked DRAFTS.csv    (needs PropBank)
 """
 
 import random
@@ -160,8 +160,22 @@ def _was(text: str) -> str:
     return "were" if noun(text).plural else "was"
 
 
-def main(output: str) -> None:
+def marked_drafts(events: pd.DataFrame) -> list[dict[str, str]]:
+    """Idioms and upsetting events are too rare among drafts, so some were written, each with a contrast."""
+    senses = events[events["frame"] == "transitive"].groupby("verb")["sense"].unique()
+    written = pd.concat(labels.read(labels.FOLDER / name) for name in ("idioms.csv", "upsetting.csv"))
+    return [
+        labels.bare_draft(row.verb, senses[row.verb][0], row.subject, row.object)
+        for row in written.itertuples()
+        if row.verb in senses
+    ]
+
+
+def main(kind: str, output: str) -> None:
     events = labels.events()
+    if kind == "marked":
+        pd.DataFrame(marked_drafts(events)).drop_duplicates(["sense", "sentence"]).to_csv(output, index=False)
+        return
     transitive = events[(events["frame"] == "transitive") & events["object"].isin(lexicon())]
     everything, drafts = list(transitive.itertuples()), []
     for (verb, sense), rows in events.groupby(["verb", "sense"]):
@@ -171,4 +185,4 @@ def main(output: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])
