@@ -64,8 +64,7 @@ def test_a_sentence_may_lack_its_verb():
     ],
 )
 def test_a_plain_passive_has_an_active(passive, active):
-    found = as_active(passive, parse_sentence(passive, verb="eat").verb, "ate")
-    assert (found and found[0]) == active
+    assert as_active(passive, parse_sentence(passive, verb="eat").verb, "ate") == active
 
 
 @pytest.mark.parametrize(

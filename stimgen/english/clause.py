@@ -90,7 +90,7 @@ def head_of(phrase: list[str]) -> str:
     return (nouns or content or [""])[-1]
 
 
-def as_active(sentence: str, verb: Span, past: str) -> tuple[str, Span] | None:
+def as_active(sentence: str, verb: Span, past: str) -> str | None:
     """*The cook peeled it* for *It was peeled by the cook*, if the sentence is as plain as that."""
     before = re.fullmatch(r"([^,]+) (?:was|were) ", sentence[: verb.start])
     after = re.fullmatch(r"((?: \w+)?) by ((?:[\w'-]+ ){0,3}[\w'-]+)[.!]?", sentence[verb.end :])
@@ -101,8 +101,7 @@ def as_active(sentence: str, verb: Span, past: str) -> tuple[str, Span] | None:
         return None
     if patient.split()[0].lower() in FUNCTION_WORDS:
         patient = patient[0].lower() + patient[1:]
-    active = f"{agent[0].upper()}{agent[1:]} {past}{particle} {patient}."
-    return active, Span(len(agent) + 1, len(agent) + 1 + len(past))
+    return f"{agent[0].upper()}{agent[1:]} {past}{particle} {patient}."
 
 
 def _stands_before_verb(word: str) -> bool:

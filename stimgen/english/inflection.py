@@ -71,6 +71,15 @@ def dictionary_form_of(word: str) -> str | None:
     return str(lemmas[0]) if lemmas and word not in lemmas else None
 
 
+def past_of_participle(participle: str) -> str:
+    """*Ate* for *eaten*."""
+    if participle.endswith("ed"):
+        return participle
+    lemmas = _lemminflect().getAllLemmas(participle, "VERB").get("VERB", ())
+    forms = map(verb_forms, lemmas)
+    return next((each["past"] for each in forms if each["participle"] == participle), participle)
+
+
 def warn_if_inflected(verb: str) -> None:
     if lemma := dictionary_form_of(verb):
         log.warning("'%s' looks like a form of '%s'. Give a verb in its dictionary form.", verb, lemma)

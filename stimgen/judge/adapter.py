@@ -32,6 +32,7 @@ class Adapter:
 
     path: Path
     repository: str  # Of the model that it was trained on.
+    sha256: str | None  # Of that model's GGUF file, which a user may give by its path.
     probes: list[int]
     weights: np.ndarray  # A row for each field of `Reading`.
     intercepts: np.ndarray
@@ -44,6 +45,7 @@ def read_adapter(path: Path) -> Adapter:
     return Adapter(
         path=path,
         repository=about["repository"],
+        sha256=about.get("sha256"),
         probes=about["probes"],
         weights=np.array([each["weights"] for each in head]),
         intercepts=np.array([each["intercept"] for each in head]),
@@ -53,7 +55,7 @@ def read_adapter(path: Path) -> Adapter:
 
 def shipped_adapter(model: ModelFile) -> Adapter | None:
     for adapter in map(read_adapter, sorted(ADAPTERS.glob("*.gguf"))):
-        if model.matches(adapter.scales.get("sha256"), adapter.repository):
+        if model.matches(adapter.sha256, adapter.repository):
             return adapter
     return None
 

@@ -3,20 +3,22 @@
 from collections.abc import Callable
 
 from stimgen.errors import StimgenError, check_choice
+from stimgen.judge.adapter import shipped_adapter
 from stimgen.judge.calibration import calibration_for
 from stimgen.judge.protocol import Judge
 from stimgen.judge.ridge import RidgeJudge
+from stimgen.judge.trained import TrainedJudge
 from stimgen.lexicon.inventory import Inventory
 from stimgen.resources import PathLike, file_sha256
 from stimgen.runner import Runner
 
-JUDGES: dict[str, Callable[[Runner], Judge]] = {"ridge": RidgeJudge}
+JUDGES: dict[str, Callable[[Runner], Judge]] = {"trained": TrainedJudge, "ridge": RidgeJudge}
 
 
 def choose_judge(runner: Runner, name: str | None, calibration: PathLike | None) -> Judge:
     if calibration is not None:
         return RidgeJudge(runner, calibration)
-    return JUDGES[name or "ridge"](runner)
+    return JUDGES[name or ("trained" if shipped_adapter(runner.model_file) else "ridge")](runner)
 
 
 class JudgedRun:

@@ -16,8 +16,8 @@ def heading(phrase: str, gloss: str) -> str:
     return f"{phrase}: {gloss[:MAX_GLOSS_LENGTH]}\n" if gloss else "Example:\n"
 
 
-def before_object(past: str) -> str:
-    return f" {past} the"
+def before_object(past: str, *, after_recipient: bool = False) -> str:
+    return f" {past} them the" if after_recipient else f" {past} the"
 
 
 def phrase(past: str, object: str) -> str:

@@ -4,10 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from stimgen.judge.protocol import Judge
+from stimgen.judge.trained import TrainedJudge
 from stimgen.runner import Runner
 from stimgen.stimuli.drafter import Drafter, Request
 from stimgen.stimuli.paper import PaperDrafter
 from stimgen.stimuli.prompted import PromptedDrafter
+from stimgen.stimuli.tuned import TunedDrafter, can_draft
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,8 @@ class Method:
 
 
 def _search_drafter(runner: Runner, request: Request, judge: Judge | None) -> Drafter:
+    if isinstance(judge, TrainedJudge) and can_draft(request):
+        return TunedDrafter(request, judge)
     return PromptedDrafter(runner, request)
 
 

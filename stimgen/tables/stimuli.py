@@ -22,7 +22,14 @@ RESERVED_COLUMNS = frozenset(
 _OTHER_NUMBERS = ("rank", "prompt_surprisal", "sense_confidence", "subject_frequency", "object_frequency")
 
 # The flags that scoring sets, and so replaces when a table is scored again.
-SCORE_FLAGS = ("unnatural", "atypical", "doubtful-sense", "uncalibrated")
+SCORE_FLAGS = (
+    "unnatural",
+    "atypical",
+    "doubtful-sense",
+    "possible-idiom",
+    "possibly-upsetting",
+    "uncalibrated",
+)
 NO_VERB = "verb-not-found"
 SEPARATOR = "; "
 

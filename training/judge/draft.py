@@ -6,8 +6,8 @@ Sentences that share their subject share most of their tokens, which halves the 
 A stopped run goes on where it was.
 """
 
+import argparse
 import random
-import sys
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -18,8 +18,10 @@ import labels
 from stimgen.defaults import Nouns
 from stimgen.english.noun_pool import noun_pool
 from stimgen.english.nouns import Noun
-from stimgen.english.words import share_stem
+from stimgen.english.words import share_stem, zipf
 from stimgen.judge import wording
+from stimgen.lexicon.definitions import definitions
+from stimgen.lexicon.propbank import load_propbank
 from stimgen.runner import Runner, in_batches
 from stimgen.stimuli.filling import VAGUE_LEMMAS
 from stimgen.stimuli.noun_choice import NounRequest, NounTrie, best_nouns
@@ -89,20 +91,46 @@ def _is_allowed(verb: str, noun: Noun) -> bool:
     return noun.lemma not in VAGUE_LEMMAS and not share_stem(noun.text, verb)
 
 
-def main(preset: str, adapter: str, output: str) -> None:
+def written_senses() -> list[tuple[str, str]]:
     events = labels.events().query("frame == 'transitive'").drop_duplicates("sense")
+    return list(zip(events["verb"], events["sense"], strict=True))
+
+
+def new_senses(held_out: Path, count: int) -> list[tuple[str, str]]:
+    """The feasible senses that have no labels yet, of the commonest verbs that are not held out."""
+    propbank, seen = load_propbank(), {*labels.events()["sense"], *labels.ratings()["sense"]}
+    verbs = set(propbank.verbs) - set(held_out.read_text(encoding="utf-8").split())
+    seen |= {sense.id for verb in set(propbank.verbs) - verbs for sense in propbank.senses(verb)}
+    senses = {
+        sense.id: sense
+        for verb in sorted(verbs)
+        for sense in propbank.senses(verb)
+        if sense.id in definitions() and definitions()[sense.id].feasible
+        if sense.id not in seen and sense.id.startswith(verb)
+    }
+    commonest = sorted(senses.values(), key=lambda sense: -zipf(sense.forms()["past"]))[:count]
+    return sorted((sense.phrase, sense.id) for sense in commonest)
+
+
+def main(options: argparse.Namespace) -> None:
+    senses = new_senses(options.held_out, options.new) if options.new else written_senses()
     targets = [
-        Target(row.verb, row.sense, labels.forms_of(row.verb, row.sense)["past"])
-        for row in events.itertuples()
-        if row.sense in labels.senses_of(row.verb)
+        Target(verb, sense, labels.forms_of(verb, sense)["past"])
+        for verb, sense in senses
+        if sense in labels.senses_of(verb)
     ]
-    runner = Runner(preset, threads=1, output=output)
-    runner.resume(adapter)
-    drafter = CheapDrafter(runner, Path(adapter))
+    runner = Runner(options.preset, threads=1, output=options.output)
+    runner.resume(options.adapter)
+    drafter = CheapDrafter(runner, Path(options.adapter))
     batches = runner.batches(in_batches(targets, SENSES_AT_ONCE), drafter.drafts, key=list, label="Drafting")
-    pd.DataFrame([row for _, rows in batches for row in rows]).to_csv(output, index=False)
+    pd.DataFrame([row for _, rows in batches for row in rows]).to_csv(options.output, index=False)
     runner.finish()
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    for name in ("preset", "adapter", "output"):
+        parser.add_argument(name)
+    parser.add_argument("--new", type=int, help="draft for so many senses that have no written events")
+    parser.add_argument("--held-out", type=Path, help="the list of held-out verbs, for --new")
+    main(parser.parse_args())

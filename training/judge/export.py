@@ -4,8 +4,8 @@ from pathlib import Path
 
 import gguf
 import numpy as np
-from network import GROUPS, PROBES, RANK, Network
 
+from network import GROUPS, PROBES, RANK, Network
 from stimgen.judge.adapter import Reading
 from stimgen.models.architectures import Llama
 from stimgen.resources import atomic, write_json

@@ -123,7 +123,9 @@ def _add_written(writer: LessonWriter, rows: list[Any]) -> None:
             writer.object(row.object, {"sense": (1, 0.4)})
             writer.draft(wording.before_subject(past, row.object), f" {row.subject}")
     for row in rows:
-        if not row.object:
+        if row.frame == "ditransitive":
+            writer.draft(wording.before_object(past, after_recipient=True), f" {row.object}", whole=False)
+        elif not row.object:
             writer.draft(
                 wording.before_subject(past, that_clause=row.frame == "that-clause"), f" {row.subject}"
             )

@@ -15,16 +15,16 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from export import write_adapter
 from huggingface_hub import snapshot_download
-from lessons import Lesson, lessons
-from network import Network
 from scipy.stats import spearmanr
 from sklearn.metrics import roc_auc_score
 from torch import Tensor
 from torch.nn import functional
 
 import labels
+from export import write_adapter
+from lessons import Lesson, lessons
+from network import Network
 from stimgen.defaults import PRESETS
 from stimgen.judge.adapter import Reading
 from stimgen.models.embedding import load_tokenizer

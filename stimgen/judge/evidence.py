@@ -1,0 +1,71 @@
+"""What an adapter reads off a sentence, under its own sense's heading and under its rivals'."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from stimgen.english.clause import as_active
+from stimgen.english.inflection import past_of_participle
+from stimgen.grammar.sentence import Sentence
+from stimgen.judge import wording
+from stimgen.judge.adapter import Reader, Reading
+from stimgen.models.protocol import Tokens
+
+MOST_RIVALS = 4  # The likeliest. Each costs a heading and a token or two for each object.
+
+
+class Evidence(NamedTuple):
+    """In log-odds."""
+
+    typicality: float
+    naturalness: float
+    idiom: float
+    upsetting: float
+    sense: float
+    # The same for the verb and its object alone, which are cheap enough to read for each rival too.
+    phrase_sense: float
+    rival_sense: float | None  # The best rival's. None if no rival is known.
+
+
+def gather(sentences: Sequence[Sentence], reader: Reader) -> list[Evidence]:
+    """A passive is read as it stands for its naturalness, and in the active for all else."""
+    asked = [_texts(sentence, reader) for sentence in sentences]
+    distinct = list(dict.fromkeys(text for texts in asked for text in texts))
+    readings: dict[tuple[Tokens, str], Reading] = dict(zip(distinct, reader.read(distinct), strict=True))
+    found = []
+    for texts in asked:
+        form, event, phrase, *rivals = (readings[text] for text in texts)
+        found.append(
+            Evidence(
+                typicality=event.typicality,
+                naturalness=form.naturalness,
+                idiom=event.idiom,
+                upsetting=event.upsetting,
+                sense=event.sense,
+                phrase_sense=phrase.sense,
+                rival_sense=max((rival.sense for rival in rivals), default=None),
+            )
+        )
+    return found
+
+
+def _texts(sentence: Sentence, reader: Reader) -> list[tuple[Tokens, str]]:
+    """Each with its heading: the sentence's form, its event, its phrase, and that phrase for each rival."""
+    sense = sentence.sense if sentence.verb else None
+    heading = reader.heading(sense)
+    form, event = wording.sentence(sentence.text), wording.sentence(_in_the_active(sentence))
+    if sense is None:
+        return [(heading, form), (heading, event), (heading, event)]
+    object = sentence.slots.get("subject" if sentence.frame == "passive" else "object")
+    phrase = wording.phrase(sense.forms()["past"], object) if object else event
+    rivals = [(reader.heading(rival), phrase) for rival in sentence.rivals.senses[:MOST_RIVALS]]
+    return [(heading, form), (heading, event), (heading, phrase), *rivals]
+
+
+def _in_the_active(sentence: Sentence) -> str:
+    if sentence.frame != "passive" or not sentence.verb:
+        return sentence.text
+    if sentence.sense:
+        past = sentence.sense.forms(with_particle=False)["past"]
+    else:
+        past = past_of_participle(sentence.text[sentence.verb.start : sentence.verb.end])
+    return as_active(sentence.text, sentence.verb, past) or sentence.text

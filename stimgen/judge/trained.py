@@ -1,0 +1,84 @@
+"""The trained judge: an adapter's readings, put on people's scales and turned into chances and flags.
+
+`training/judge/set_scales.py` fits the scales, which are in the JSON file beside the adapter.
+"""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+
+from scipy.special import expit
+
+from stimgen.errors import StimgenError
+from stimgen.grammar.sentence import Sentence
+from stimgen.judge.adapter import Reader, Reading, shipped_adapter
+from stimgen.judge.evidence import Evidence, gather
+from stimgen.judge.protocol import Verdict
+from stimgen.resources import digest, file_sha256
+from stimgen.runner import Runner
+
+LEAST_NATURALNESS = 70
+MARK_CHANCE = 0.3  # From here on, a sentence is flagged as a possible idiom or as possibly upsetting.
+MARK_WEIGHT = 3  # In merit, such a chance counts this many times over.
+
+
+class TrainedJudge:
+    def __init__(self, runner: Runner) -> None:
+        adapter = shipped_adapter(runner.model_file)
+        if adapter is None:
+            raise StimgenError(
+                f"There is no trained judge for {runner.model_file.name}, only for the presets "
+                "smollm2-1.7b and smollm2-360m. Use one of those, or --judge ridge."
+            )
+        self._runner, self._adapter = runner, adapter
+        files = [adapter.path, adapter.path.with_suffix(".json")]
+        self.id = f"trained-{digest([file_sha256(file) for file in files])[:12]}"
+
+    @cached_property
+    def reader(self) -> Reader:
+        return Reader(self._runner.model.adapted(self._adapter.path), self._adapter)
+
+    def score(self, sentences: Sequence[Sentence]) -> list[Verdict]:
+        return list(map(self.verdict, sentences, gather(sentences, self.reader)))
+
+    def quick_merit(self, reading: Reading) -> float:
+        """The merit that one reading suggests, for choosing which drafts to judge in full."""
+        evidence = Evidence(**reading._asdict(), phrase_sense=reading.sense, rival_sense=None)
+        chance = self._scaled("typical", evidence) * self._scaled("sense_alone", evidence)
+        return math.log(chance) + _mark_cost(evidence)
+
+    def verdict(self, sentence: Sentence, evidence: Evidence) -> Verdict:
+        naturalness = 100 * self._scaled("naturalness", evidence)
+        typicality = 100 * self._scaled("typicality", evidence)
+        typical, sense_fit = self._scaled("typical", evidence), self._sense_fit(sentence, evidence)
+        in_sense = 1.0 if math.isnan(sense_fit) else sense_fit
+        is_doubtful = typical * in_sense < self._adapter.scales["least_chance"]
+        raised = {
+            "unnatural": naturalness < LEAST_NATURALNESS,
+            # A doubtful sentence is flagged for its weaker side, and for any side that is below even odds.
+            "atypical": is_doubtful and (typical <= in_sense or typical < 0.5),
+            "doubtful-sense": is_doubtful and (in_sense < typical or in_sense < 0.5),
+            "possible-idiom": expit(evidence.idiom) >= MARK_CHANCE,
+            "possibly-upsetting": expit(evidence.upsetting) >= MARK_CHANCE,
+        }
+        merit = math.log(typical * in_sense) + _mark_cost(evidence)
+        merit += math.log(min(1, naturalness / LEAST_NATURALNESS))
+        flags = tuple(flag for flag, is_raised in raised.items() if is_raised)
+        return Verdict(naturalness, typicality, sense_fit, merit, flags)
+
+    def _sense_fit(self, sentence: Sentence, evidence: Evidence) -> float:
+        if not sentence.sense or not sentence.verb:
+            return math.nan
+        if not sentence.rivals.possible:
+            return 1.0
+        return self._scaled("sense_alone" if evidence.rival_sense is None else "sense_with_rivals", evidence)
+
+    def _scaled(self, scale: str, evidence: Evidence) -> float:
+        """From 0 to 1: a logistic function of the evidence that the scale names."""
+        weights = self._adapter.scales[scale]
+        values = evidence._asdict() | {"intercept": 1}
+        return float(expit(sum(weight * values[name] for name, weight in weights.items())))
+
+
+def _mark_cost(evidence: Evidence) -> float:
+    return MARK_WEIGHT * math.log(expit(-evidence.idiom) * expit(-evidence.upsetting))
