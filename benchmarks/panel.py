@@ -1,9 +1,10 @@
 """A blind panel for stimuli: choose senses, shuffle sentences into sheets, and score the answers.
 
     panel.py study DATA --offset 5 -o senses.csv        every sixth of the 144 senses of Cao et al.
-    panel.py outside --seed 1 -o senses.csv             senses of common verbs outside the study
+    panel.py outside --held-out FILE --seed 1 -o senses.csv    feasible senses of held-out verbs
     panel.py sheets DATA FOLDER NAME=SENSES,STIMULI...  sheets for the raters, and FOLDER/key
-    panel.py report FOLDER                              once FOLDER holds the three answer files
+    panel.py report FOLDER                              once FOLDER holds the answer files
+    panel.py agreement FOLDER SCORED...                 how well a judge's scores agree with the answers
 
 DATA is the data folder of github.com/SuperMereo/generating-event-descriptions. PropBank is needed.
 Each sheet goes to another rater, who sees neither the code nor the key.
@@ -15,6 +16,7 @@ from itertools import combinations
 from pathlib import Path
 
 import pandas as pd
+from sklearn.metrics import roc_auc_score
 
 from stimgen.english.words import zipf
 from stimgen.lexicon.definitions import definitions
@@ -110,13 +112,16 @@ def sheets(options: argparse.Namespace) -> None:
 
     (options.folder / "key").mkdir(parents=True, exist_ok=True)
     key.to_csv(options.folder / "key" / "sentences.csv", index=False)
-    pairs.to_csv(options.folder / "key" / "pairs.csv", index=False)
+    if len(pairs):
+        pairs.to_csv(options.folder / "key" / "pairs.csv", index=False)
     bodies = {
         "typicality": [f"{at} {sentence}" for at, sentence in enumerate(sentences, 1)],
         "sense": sense_lines,
         "difference": [f"{row.number} {row.first} / {row.second}" for row in pairs.itertuples()],
     }
     for task, lines in bodies.items():
+        if not lines:
+            continue
         head = [
             INSTRUCTIONS[task],
             f"Write {task}-answers.txt, with one line for each item: its number, a space, the answer.",
@@ -167,8 +172,8 @@ def report(options: argparse.Namespace) -> None:
     print(
         f"Panel against people on {key['human'].count()} of the paper's sentences: Spearman {agreement:.2f}"
     )
-    pairs = pd.read_csv(options.folder / "key" / "pairs.csv")
-    if len(pairs):
+    if (options.folder / "difference.txt").exists():
+        pairs = pd.read_csv(options.folder / "key" / "pairs.csv")
         pairs["rating"] = pairs["number"].map(answers(options.folder, "difference"))
         means = pairs.pivot_table("rating", "system", "kind")
         print(
@@ -178,15 +183,28 @@ def report(options: argparse.Namespace) -> None:
         )
 
 
+def agreement(options: argparse.Namespace) -> None:
+    key = pd.read_csv(options.folder / "key" / "sentences.csv").dropna(subset=["sense", "number"])
+    key["panel"] = key["number"].map(answers(options.folder, "typicality"))
+    key["right"] = key["number"].map(answers(options.folder, "sense")) == key["sense"]
+    labelled = key.drop_duplicates(["sense", "sentence"])[["sense", "sentence", "panel", "right"]]
+    for file in options.scored:
+        rows = pd.read_csv(file).merge(labelled)
+        spearman = rows["typicality"].corr(rows["panel"], method="spearman")
+        auc = roc_auc_score(rows["right"], rows["sense_fit"])
+        print(f"{file}: Spearman {spearman:.2f} and sense AUC {auc:.2f}, on {len(rows)} sentences")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     commands = parser.add_subparsers(required=True)
     parsers = {
-        function: commands.add_parser(function.__name__) for function in (study, outside, sheets, report)
+        function: commands.add_parser(function.__name__)
+        for function in (study, outside, sheets, report, agreement)
     }
     for function in (study, sheets):
         parsers[function].add_argument("data", type=Path)
-    for function in (sheets, report):
+    for function in (sheets, report, agreement):
         parsers[function].add_argument("folder", type=Path)
     for function in (study, outside):
         parsers[function].add_argument("-o", "--output", required=True)
@@ -195,6 +213,7 @@ def main() -> None:
     parsers[outside].add_argument("--seed", type=int, required=True)
     parsers[outside].add_argument("--held-out", type=Path, required=True, help="the list of held-out verbs")
     parsers[outside].add_argument("--count", type=int, default=64)
+    parsers[agreement].add_argument("scored", nargs="+")
     parsers[sheets].add_argument("runs", nargs="+")
     for function, command in parsers.items():
         command.set_defaults(run=function)

@@ -44,8 +44,8 @@ def is_infeasible(sense: Sense, frame: str | None) -> bool:
     )
 
 
-def frame_advice(sense: Sense) -> str:
-    frames = [frame for frame in frames_of(sense) if not is_infeasible(sense, frame)]
+def frame_advice(sense: Sense, tried: str) -> str:
+    frames = [frame for frame in frames_of(sense) if frame != tried and not is_infeasible(sense, frame)]
     return f"try --grammar {' or '.join(frames)}" if frames else "it needs a grammar of your own"
 
 

@@ -32,7 +32,8 @@ def select_senses(
     for row in rows:
         for sense in inventory.resolve(row):
             fault = _misfit(sense, template)
-            if fault and (fault.certain or not row.id):
+            is_vouched_for = row.id or (sense.frames and lacks_natural_sentence(sense, template))
+            if fault and (fault.certain or not is_vouched_for):
                 skipped[sense.id] = fault.reason
                 log.warning("Skipped %s (%s): %s.", sense.id, sense.gloss, fault.reason)
                 continue
@@ -117,8 +118,9 @@ def _misfit(sense: Sense, template: Template) -> Misfit | None:
         return Misfit("the grammar needs a particle verb", certain=True)
     fault = misfit(sense, template.frame, template.slots)
     if not fault and lacks_natural_sentence(sense, template):
-        reason = f"it has no natural sentence with just two plain nouns; {frame_advice(sense)}"
-        return Misfit(reason, certain=False)
+        fault = Misfit("it has no natural sentence with just two plain nouns", certain=False)
+    if fault and sense.definition and template.frame:
+        return fault._replace(reason=f"{fault.reason}; {frame_advice(sense, template.frame)}")
     return fault
 
 

@@ -34,6 +34,7 @@ class Lesson:
         default_factory=list
     )  # Node, reading, value, weight.
     checks: list[tuple[int, str, Targets]] = field(default_factory=list)  # The rated texts: node and view.
+    labels: int = 0  # How many ratings it holds.
     _nodes: dict[tuple[int, int], int] = field(default_factory=dict)
 
     def extend(self, node: int, tokens: list[int]) -> int:
@@ -157,6 +158,7 @@ def _add_rivals(
 
 
 def _add_rated(writer: LessonWriter, rows: list[Any]) -> None:
+    writer.lesson.labels += len(rows)
     for row in rows:
         is_right = row.sense_read == row.sense
         targets: Targets = {"typicality": (int(row.typicality) / 100, 1), "sense": (float(is_right), 1)}

@@ -32,11 +32,11 @@ from stimgen.resources import atomic
 
 BATCH_TOKENS = 256
 WARM_UP_STEPS = 15
-HEAD_LEARNING_RATE = 0.003
+HEAD_LEARNING_RATE = 0.002
 # Against the drafter's loss on a token. Typicality is a soft target, whose loss varies less than a verdict's.
-READING_WEIGHTS = torch.tensor(Reading(typicality=8, naturalness=3, sense=1.5, idiom=1, upsetting=1))
-DRAFTER_WEIGHT = 0.35
-CHECKS, CHECKED_SENSES = 4, 90
+READING_WEIGHTS = torch.tensor(Reading(typicality=8, naturalness=3, sense=2, idiom=1, upsetting=1))
+DRAFTER_WEIGHT = 0.2
+CHECKS, CHECKED_SENSES = 4, 60
 
 
 class Batch:
@@ -138,7 +138,7 @@ def main(options: argparse.Namespace) -> None:
         network.load_state_dict(torch.load(options.start / "checkpoint.pt")["network"])
     else:
         with torch.no_grad():
-            states = [network(*each.inputs)[each.nodes.unique()] for each in map(Batch, batches[:10])]
+            states = [network(*each.inputs)[each.nodes.unique()] for each in map(Batch, batches[:6])]
         network.whiten(torch.cat(states))
         network.head.bias.data = torch.tensor(Reading(0.5, 1.5, 1.0, idiom=-4.0, upsetting=-4.0))
 
@@ -155,15 +155,12 @@ def main(options: argparse.Namespace) -> None:
         optimizer.zero_grad()
         losses.append(loss.item())
         if step in check_steps:
+            seen = sum(lesson.labels for batch in batches[:step] for lesson in batch)
             with (options.folder / "log.jsonl").open("a") as log:
-                print(
-                    json.dumps({"share": round(step / len(batches), 3), **check(network, checks)}), file=log
-                )
+                print(json.dumps({"labels": seen, **check(network, checks)}), file=log)
         if step % 20 == 0 or step == len(batches):
-            print(
-                f"step {step}: loss {np.mean(losses[-20:]):.3f}, {time.monotonic() - started:.0f} s",
-                flush=True,
-            )
+            seconds = time.monotonic() - started
+            print(f"step {step}: loss {np.mean(losses[-20:]):.3f}, {seconds:.0f} s", flush=True)
             with atomic(checkpoint) as temporary:
                 state = {"network": network.state_dict(), "optimizer": optimizer.state_dict(), "steps": step}
                 torch.save(state, str(temporary))
