@@ -139,7 +139,7 @@ def test_a_stopped_run_resumes_to_the_same_table(cli, tiny_llama2, write, stop):
         ("--verb hit --method paper --spare 2", "need --method search"),
         ("--verb hit --nouns missing.txt", "missing.txt"),
         ("--verb hit --nouns dog --exclude dogs", "No noun is left"),
-        ("--verb burn --grammar intransitive --object toast", "no slot 'object'"),
+        ("--verb clean --grammar intransitive --object floor", "no slot 'object'"),
         ("--verb hit --top-p nan", "top_p must be"),
         ("--verb hit --threads 0", "threads must be"),
         ("--verb hit -o out.doc", "must end in"),

@@ -130,16 +130,18 @@ def _rows(lines: Lines, separator: str, width: int) -> Iterator[tuple[int, list[
             taken.append(numbered)
             yield numbered[1]
 
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
     reader = csv.reader(noted(), delimiter=separator, skipinitialspace=True)
     while True:
         taken.clear()
+        usual_limit = csv.field_size_limit(MAX_LINE_LENGTH)  # It holds for the whole process.
         try:
             cells = next(reader)
         except StopIteration:
             return
         except csv.Error:
             cells = None
+        finally:
+            csv.field_size_limit(usual_limit)
         # A TSV file may quote nothing, and then a text that opens with a quotation mark runs on.
         if len(taken) > 1 and separator == "\t" and all(line.count("\t") == width - 1 for _, line in taken):
             yield from ((number, line.rstrip("\r\n").split("\t")) for number, line in taken)
