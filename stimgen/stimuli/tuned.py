@@ -17,10 +17,10 @@ from stimgen.stimuli.noun_choice import NounRequest, NounTries, best_forms, best
 from stimgen.stimuli.slot_search import Start
 
 # How wide the search is. These trade quality for time: each pair costs about a token.
-EXTRA_OBJECTS, EXTRA_SUBJECTS = 6, 8  # Beyond one for each sentence that is wanted.
+EXTRA_OBJECTS, EXTRA_SUBJECTS = 4, 4  # Beyond one for each sentence that is wanted.
 PROPOSALS_PER_OBJECT = 2
-SUBJECTS_PER_OBJECT, OBJECTS_PER_SUBJECT = 5, 3
-JUDGED_PER_SENTENCE = 4
+SUBJECTS_PER_OBJECT, OBJECTS_PER_SUBJECT = 3, 2
+JUDGED_PER_SENTENCE = 3
 FILLINGS_PER_EVENT = 3  # Where the grammar has further slots.
 LOGPROB_WEIGHT = 0.15  # Of a noun under the adapter, against the judge's quick merit.
 REUSE_COST = 0.5  # In merit, for each time that a noun is among those chosen already.
