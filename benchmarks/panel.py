@@ -1,10 +1,11 @@
 """A blind panel for stimuli: choose senses, shuffle sentences into sheets, and score the answers.
 
-    panel.py study DATA --offset 5 -o senses.csv        every sixth of the 144 senses of Cao et al.
-    panel.py outside --held-out FILE --seed 1 -o senses.csv    feasible senses of held-out verbs
-    panel.py sheets DATA FOLDER NAME=SENSES,STIMULI...  sheets for the raters, and FOLDER/key
-    panel.py report FOLDER                              once FOLDER holds the answer files
-    panel.py agreement FOLDER SCORED...                 how well a judge's scores agree with the answers
+    study DATA --offset 5 -o senses.csv                  every sixth of the 144 senses of Cao et al.
+    outside --held-out VERBS --seed 1 -o senses.csv      feasible senses of held-out verbs outside the study
+    frame NAME --held-out VERBS --seed 1 -o senses.csv   senses of held-out verbs that have this frame
+    sheets DATA FOLDER NAME=SENSES,STIMULI...            sheets for the raters, and FOLDER/key
+    report FOLDER                                        once FOLDER holds the answer files
+    agreement FOLDER SCORED...                           how well a judge's scores agree with the answers
 
 DATA is the data folder of github.com/SuperMereo/generating-event-descriptions. PropBank is needed.
 Each sheet goes to another rater, who sees neither the code nor the key.
@@ -74,6 +75,20 @@ def outside(options: argparse.Namespace) -> None:
             (feasible if is_feasible else others).append((verb, sense.id, 1))
     print(f"{len(feasible)} senses are feasible, and {len(others)} are not.")
     drawn = random.Random(options.seed).sample(feasible, options.count)
+    pd.DataFrame(sorted(drawn), columns=["verb", "sense", "counted"]).to_csv(options.output, index=False)
+
+
+def frame(options: argparse.Namespace) -> None:
+    """Senses of held-out verbs whose definitions list the frame."""
+    propbank, candidates = load_propbank(), []
+    for verb in sorted(options.held_out.read_text(encoding="utf-8").split()):
+        for sense in propbank.senses(verb):
+            definition = None if sense.particle else definitions().get(sense.id)
+            if definition and definition.has_frame(options.name):
+                is_common = zipf(sense.forms()["past"]) >= LEAST_FREQUENCY
+                if is_common and (definition.feasible or options.name != "passive"):
+                    candidates.append((verb, sense.id, 1))
+    drawn = random.Random(options.seed).sample(candidates, options.count)
     pd.DataFrame(sorted(drawn), columns=["verb", "sense", "counted"]).to_csv(options.output, index=False)
 
 
@@ -200,19 +215,21 @@ def main() -> None:
     commands = parser.add_subparsers(required=True)
     parsers = {
         function: commands.add_parser(function.__name__)
-        for function in (study, outside, sheets, report, agreement)
+        for function in (study, outside, frame, sheets, report, agreement)
     }
     for function in (study, sheets):
         parsers[function].add_argument("data", type=Path)
     for function in (sheets, report, agreement):
         parsers[function].add_argument("folder", type=Path)
-    for function in (study, outside):
+    for function in (study, outside, frame):
         parsers[function].add_argument("-o", "--output", required=True)
     parsers[study].add_argument("--offset", type=int, nargs="+", required=True)
     parsers[study].add_argument("--siblings", type=int, default=8)
-    parsers[outside].add_argument("--seed", type=int, required=True)
-    parsers[outside].add_argument("--held-out", type=Path, required=True, help="the list of held-out verbs")
-    parsers[outside].add_argument("--count", type=int, default=64)
+    for function in (outside, frame):
+        parsers[function].add_argument("--seed", type=int, required=True)
+        parsers[function].add_argument("--held-out", type=Path, required=True, help="a list of verbs")
+        parsers[function].add_argument("--count", type=int, default=64)
+    parsers[frame].add_argument("name")
     parsers[agreement].add_argument("scored", nargs="+")
     parsers[sheets].add_argument("runs", nargs="+")
     for function, command in parsers.items():

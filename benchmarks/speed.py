@@ -1,6 +1,8 @@
 """Time and peak memory of `stimgen sample` against the stock loop, as whole processes. Unix only.
 
-Usage: python benchmarks/speed.py [--senses 6] [--run METHOD:MODEL ...]
+Usage: python benchmarks/speed.py [--senses 6] [--run METHOD:MODEL ...] [--against CHECKOUT]
+
+With --against, the baseline is the default search of another checkout, such as an earlier release's.
 """
 
 import argparse
@@ -18,10 +20,10 @@ from stimgen.defaults import DEFAULT_MODEL
 from stimgen.lexicon.verbset import read_verbset
 
 
-def measure(*arguments: object) -> tuple[float, float]:
+def measure(*arguments: object, folder: Path | None = None) -> tuple[float, float]:
     """Seconds, and peak gigabytes of resident memory."""
     start = time.perf_counter()
-    process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=sys.stderr)
+    process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=sys.stderr, cwd=folder)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"Failed: {arguments}")
@@ -33,6 +35,7 @@ def main() -> None:
     parser.add_argument("--senses", type=int, default=6, help="how many, evenly spaced through cao-96")
     parser.add_argument("--baseline-model", default=DEFAULT_MODEL)
     parser.add_argument("--run", action="append", metavar="METHOD:MODEL")
+    parser.add_argument("--against", type=Path, metavar="CHECKOUT")
     options = parser.parse_args()
     runs = [run.split(":", 1) for run in options.run or [f"paper:{DEFAULT_MODEL}"]]
     for _, model in runs:
@@ -50,12 +53,18 @@ def main() -> None:
             )
             for method, model in runs
         }
-        stock = measure(
-            Path(__file__).with_name("stock_loop.py"), stimgen.model(options.baseline_model), table
-        )
+        if options.against:
+            label = options.against.name
+            command = ["-m", "stimgen", "sample", "--verbset", table, "--model", options.baseline_model]
+            baseline = measure(*command, folder=options.against)
+        else:
+            label, script = "stock loop", Path(__file__).with_name("stock_loop.py")
+            baseline = measure(script, stimgen.model(options.baseline_model), table)
     print("Senses:", *(sense.id for sense in senses))
-    for name, (seconds, memory) in {f"stock loop, {options.baseline_model}": stock, **results}.items():
-        print(f"{name:28}{seconds / len(senses):7.1f} s a sense{stock[0] / seconds:7.1f} x{memory:7.2f} GB")
+    for name, (seconds, memory) in {f"{label}, {options.baseline_model}": baseline, **results}.items():
+        print(
+            f"{name:28}{seconds / len(senses):7.1f} s a sense{baseline[0] / seconds:7.1f} x{memory:7.2f} GB"
+        )
 
 
 if __name__ == "__main__":

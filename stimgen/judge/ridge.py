@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import groupby
 
 from stimgen.grammar.sentence import Sentence
 from stimgen.judge.calibration import calibration_for, predict
@@ -38,15 +37,8 @@ class RidgeJudge:
         signals = with_embeddings(signals, sentences, self._runner.embedder)
         naturalness = predict(self._calibration.weights["naturalness"], signals)
         typicality = predict(self._calibration.weights["typicality"], signals)
-        return list(map(self._verdict, naturalness, typicality, self._sense_fits(sentences)))
-
-    def _sense_fits(self, sentences: Sequence[Sentence]) -> list[float]:
-        comparer = SenseComparer(self._runner.embedder)
-        fits: list[float] = []
-        for (sense, rivals), group in groupby(sentences, lambda each: (each.sense, each.rivals)):
-            texts = [each.text for each in group]
-            fits += list(comparer.fit(sense, rivals, texts)) if sense else [math.nan] * len(texts)
-        return fits
+        sense_fits = SenseComparer(self._runner.embedder).fits(sentences)
+        return list(map(self._verdict, naturalness, typicality, sense_fits))
 
     def _verdict(self, naturalness: float, typicality: float, sense_fit: float) -> Verdict:
         typical = 1 / (1 + math.exp((EVEN_ODDS_TYPICALITY - typicality) / POINTS_PER_LOG_ODDS))

@@ -8,12 +8,13 @@ import json
 import re
 from collections.abc import Sequence
 from functools import cache
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
 from scipy.special import expit, softmax
 
-from stimgen.grammar.sentence import verb_span
+from stimgen.grammar.sentence import Sentence, verb_span
 from stimgen.lexicon.rivals import Rivals
 from stimgen.lexicon.sense import Sense
 from stimgen.models.protocol import Embedder, WordInText
@@ -45,6 +46,14 @@ class SenseComparer:
             scores = self.evidence([sense, *rivals.senses], found) @ fitted_weights("rivals", EVIDENCE)
             fits[has_verb] = softmax(scores, axis=1)[:, 0]
         return fits
+
+    def fits(self, sentences: Sequence[Sentence]) -> list[float]:
+        """Of each sentence to its own sense; NaN if it has none."""
+        found: list[float] = []
+        for (sense, rivals), group in groupby(sentences, lambda each: (each.sense, each.rivals)):
+            texts = [each.text for each in group]
+            found += list(self.fit(sense, rivals, texts)) if sense else [np.nan] * len(texts)
+        return found
 
     def gloss_likeness(self, sense: Sense, sentences: Sequence[str]) -> np.ndarray:
         """The part of a sense's score that its gloss and roles give."""

@@ -11,9 +11,11 @@ from scipy.special import expit
 
 from stimgen.errors import StimgenError
 from stimgen.grammar.sentence import Sentence
-from stimgen.judge.adapter import Reader, Reading, shipped_adapter
-from stimgen.judge.evidence import Evidence, gather
+from stimgen.judge.adapter import Reader, shipped_adapter
+from stimgen.judge.evidence import Evidence, gather, gather_quickly
 from stimgen.judge.protocol import Verdict
+from stimgen.lexicon.rivals import Rivals
+from stimgen.lexicon.sense import Sense
 from stimgen.resources import digest, file_sha256
 from stimgen.runner import Runner
 
@@ -39,15 +41,17 @@ class TrainedJudge:
         return Reader(self._runner.model.adapted(self._adapter.path), self._adapter)
 
     def score(self, sentences: Sequence[Sentence]) -> list[Verdict]:
-        return list(map(self.verdict, sentences, gather(sentences, self.reader)))
+        return list(map(self._verdict, sentences, gather(sentences, self.reader, self._runner.embedder)))
 
-    def quick_merit(self, reading: Reading) -> float:
-        """The merit that one reading suggests, for choosing which drafts to judge in full."""
-        evidence = Evidence(**reading._asdict(), phrase_sense=reading.sense, rival_sense=None)
-        chance = self._scaled("typical", evidence) * self._scaled("sense_alone", evidence)
-        return math.log(chance) + _mark_cost(evidence)
+    def quick_merits(self, sense: Sense, rivals: Rivals, events: Sequence[tuple[str, str]]) -> list[float]:
+        """For sifting pairs of subject and object, at about a token each. A subject may be empty."""
+        merits = []
+        for evidence in gather_quickly(sense, rivals, events, self.reader, self._runner.embedder):
+            chance = self._scaled("typical", evidence) * self._chance_of_sense(rivals, evidence)
+            merits.append(math.log(chance) + _mark_cost(evidence))
+        return merits
 
-    def verdict(self, sentence: Sentence, evidence: Evidence) -> Verdict:
+    def _verdict(self, sentence: Sentence, evidence: Evidence) -> Verdict:
         naturalness = 100 * self._scaled("naturalness", evidence)
         typicality = 100 * self._scaled("typicality", evidence)
         typical, sense_fit = self._scaled("typical", evidence), self._sense_fit(sentence, evidence)
@@ -69,9 +73,16 @@ class TrainedJudge:
     def _sense_fit(self, sentence: Sentence, evidence: Evidence) -> float:
         if not sentence.sense or not sentence.verb:
             return math.nan
-        if not sentence.rivals.possible:
+        return self._chance_of_sense(sentence.rivals, evidence)
+
+    def _chance_of_sense(self, rivals: Rivals, evidence: Evidence) -> float:
+        if not rivals.possible:
             return 1.0
-        return self._scaled("sense_alone" if evidence.rival_sense is None else "sense_with_rivals", evidence)
+        if not rivals.senses:
+            return self._scaled("sense_alone", evidence)
+        return self._scaled(
+            "sense_quickly" if evidence.rival_sense is None else "sense_with_rivals", evidence
+        )
 
     def _scaled(self, scale: str, evidence: Evidence) -> float:
         """From 0 to 1: a logistic function of the evidence that the scale names."""

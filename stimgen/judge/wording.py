@@ -34,6 +34,11 @@ def after_subject(subject: str, past: str) -> str:
     return f"{BEFORE_FIRST_NOUN} {subject}{before_object(past)}"
 
 
+def event(subject: str, past: str, object: str) -> str:
+    """A bare sentence without its stop, or the phrase if there is no subject yet."""
+    return f"{after_subject(subject, past)} {object}" if subject else phrase(past, object)
+
+
 def sentence(text: str) -> str:
     """One line, with a capital and a stop."""
     text = " ".join(text.split())

@@ -59,6 +59,7 @@ class TunedDrafter:
 class _SenseSearch:
     def __init__(self, request: Request, judge: TrainedJudge, tries: NounTries, job: Job) -> None:
         self._template, self._judge, self._tries = request.template, judge, tries
+        self._job = job
         self._wanted = request.n + request.spare
         self._model = judge.reader.model
         self._filler = Filler(self._model, tries, request, job)
@@ -109,8 +110,7 @@ class _SenseSearch:
             pairs = self._object_first([patient], wide)
         else:
             pairs = self._from_both_ends()
-        readings = self._judge.reader.read([(self._heading, self._text(pair)) for pair in pairs])
-        merits = map(self._judge.quick_merit, readings)
+        merits = self._merits([(pair.agent.text, pair.patient.text) for pair in pairs])
         return _varied(dict(zip(pairs, merits, strict=True)), count)
 
     def _from_both_ends(self) -> dict[Pair, float]:
@@ -127,10 +127,10 @@ class _SenseSearch:
         """With their promise, on the scale of log-probability."""
         opening = wording.before_object(self._past, after_recipient=self._template.frame == "ditransitive")
         [proposed] = self._nouns(self._slot_of[PATIENT], [opening], PROPOSALS_PER_OBJECT * count)
-        texts = [(self._heading, wording.phrase(self._past, each.text)) for each in proposed]
+        merits = self._merits([("", each.text) for each in proposed])
         promise = {
-            each: logprob + self._judge.quick_merit(reading) / LOGPROB_WEIGHT
-            for (each, logprob), reading in zip(proposed.items(), self._judge.reader.read(texts), strict=True)
+            each: proposed[each] + merit / LOGPROB_WEIGHT
+            for each, merit in zip(proposed, merits, strict=True)
         }
         return best_forms(promise, count)
 
@@ -158,7 +158,8 @@ class _SenseSearch:
         self, events: list[dict[str, Noun]], pairs: list[Pair], most: int
     ) -> list[dict[str, Noun]]:
         """Asked for after "to", since a noun right after the verb would be taken for the object."""
-        found = self._nouns("recipient", [f"{self._text(pair)} to the" for pair in pairs], most)
+        texts = [wording.event(pair.agent.text, self._past, pair.patient.text) for pair in pairs]
+        found = self._nouns("recipient", [f"{text} to the" for text in texts], most)
         return [
             event | {"recipient": recipient}
             for event, recipients in zip(events, found, strict=True)
@@ -180,8 +181,8 @@ class _SenseSearch:
         ]
         return [{noun: logprob for logprob, noun in found} for found in best_nouns(self._model, requests)]
 
-    def _text(self, pair: Pair) -> str:
-        return f"{wording.after_subject(pair.agent.text, self._past)} {pair.patient.text}"
+    def _merits(self, events: list[tuple[str, str]]) -> list[float]:
+        return self._judge.quick_merits(self._job.sense, self._job.rivals, events)
 
 
 def _varied(merits: dict[Pair, float], count: int) -> list[Pair]:

@@ -34,18 +34,19 @@ from fit_ratings import mean_ratings
 HUMAN_SCALES = {"typicality": ["typicality"], "naturalness": ["naturalness", "typicality"]}
 SENSE_SCALES = {
     "sense_alone": ["sense", "phrase_sense"],
-    "sense_with_rivals": ["sense", "phrase_sense", "rival_sense"],
+    "sense_quickly": ["sense", "phrase_sense", "embedded_sense"],
+    "sense_with_rivals": ["sense", "phrase_sense", "embedded_sense", "rival_sense"],
 }
 USABLE_TYPICALITY = 70
 USABLE_IF_UNFLAGGED = 0.87
-MOST_SENSES = 110
+MOST_SENSES = 80
 Weights = dict[str, float]
 
 
 def evidence_for(sentences: list[Sentence], runner: Runner, reader: Reader) -> pd.DataFrame:
     def read(batch: list[Sentence]) -> list[Evidence]:
         with runner.request():
-            return gather(batch, reader)
+            return gather(batch, reader, runner.embedder)
 
     saved = runner.batches(
         in_batches(sentences, 64), read, key=lambda batch: [each.text for each in batch], label="Reading"
@@ -114,7 +115,9 @@ def main(preset: str, folder: Path, ratings: Path) -> None:
     scales = human_scales(means, evidence_for(unglossed, runner, reader))
 
     rated = labels.ratings().query("shape == 'transitive' and round == '2' and mark == ''")
-    rated = rated[rated["verb"].map(labels.is_set_aside)]
+    rated = rated[
+        rated["verb"].map(lambda verb: labels.is_set_aside(verb) and len(labels.senses_of(verb)) > 1)
+    ]
     rated = rated[rated["sense"].isin(rated["sense"].unique()[:MOST_SENSES])].reset_index(drop=True)
     sentences = list(sentences_of(rated[["verb", "sense", "sentence"]], "labels", Inventory()).values())
     scales |= chance_scales(rated, evidence_for(sentences, runner, reader))
