@@ -113,7 +113,10 @@ def new_senses(held_out: Path, count: int) -> list[tuple[str, str]]:
 
 
 def main(options: argparse.Namespace) -> None:
-    senses = new_senses(options.held_out, options.new) if options.new else written_senses()
+    if options.senses:
+        senses = list(labels.read(options.senses)[["verb", "sense"]].itertuples(index=False))
+    else:
+        senses = new_senses(options.held_out, options.new) if options.new else written_senses()
     targets = [
         Target(verb, sense, labels.forms_of(verb, sense)["past"])
         for verb, sense in senses
@@ -131,6 +134,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     for name in ("preset", "adapter", "output"):
         parser.add_argument(name)
+    parser.add_argument("--senses", type=Path, help="draft for this table's senses, as for a panel")
     parser.add_argument("--new", type=int, help="draft for so many senses that have no written events")
     parser.add_argument("--held-out", type=Path, help="the list of held-out verbs, for --new")
     main(parser.parse_args())
