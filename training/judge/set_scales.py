@@ -38,7 +38,7 @@ SENSE_SCALES = {
     "sense_with_rivals": ["sense", "phrase_sense", "embedded_sense", "rival_sense"],
 }
 USABLE_TYPICALITY = 70
-USABLE_IF_UNFLAGGED = 0.87
+USABLE_IF_UNFLAGGED = 0.85
 MOST_SENSES = 80
 Weights = dict[str, float]
 
