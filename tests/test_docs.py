@@ -21,7 +21,9 @@ def test_links_lead_somewhere():
     for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
         links = re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8"))
         for target, anchor in links:
-            text = (page.parent / (target or page.name)).read_text(encoding="utf-8").lower()
+            linked = page.parent / (target or page.name)
+            assert linked.exists(), (page, target)
+            text = linked.read_text(encoding="utf-8").lower() if anchor else ""
             headings = [re.sub(r"[^\w -]", "", each) for each in re.findall(r"(?m)^#+ (.*)", text)]
             assert anchor.replace("-", " ") in ["", *(each.replace("-", " ") for each in headings)], (
                 page,
