@@ -175,7 +175,8 @@ def report(options: argparse.Namespace) -> None:
     key["usable"] = key["right"] & (key["typicality"] >= USABLE_TYPICALITY)
     for system, rows in key.groupby("system"):
         line = f"{system:24}typicality {rows['typicality'].mean():.1f}"
-        if wanted := PER_SENSE * rows["sense"].nunique():
+        if rows["sense"].notna().any():
+            wanted = max(PER_SENSE * rows["sense"].nunique(), rows["sentence"].count())
             clean = rows[rows["flags"].isna() & rows["sentence"].notna()]
             line += (
                 f", right sense {rows['right'].sum() / wanted:.0%}"
@@ -183,10 +184,9 @@ def report(options: argparse.Namespace) -> None:
                 f"; flagged {1 - len(clean) / wanted:.0%}, usable if unflagged {clean['usable'].mean():.0%}"
             )
         print(line)
-    agreement = key["typicality"].corr(key["human"], method="spearman")
-    print(
-        f"Panel against people on {key['human'].count()} of the paper's sentences: Spearman {agreement:.2f}"
-    )
+    if rated := key["human"].count():
+        spearman = key["typicality"].corr(key["human"], method="spearman")
+        print(f"Panel against people on {rated} of the paper's sentences: Spearman {spearman:.2f}")
     if (options.folder / "difference.txt").exists():
         pairs = pd.read_csv(options.folder / "key" / "pairs.csv")
         pairs["rating"] = pairs["number"].map(answers(options.folder, "difference"))

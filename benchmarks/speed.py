@@ -2,6 +2,7 @@
 
 Usage: python benchmarks/speed.py [--senses 6] [--run METHOD:MODEL ...] [--against CHECKOUT]
 
+METHOD is search, paper, or ridge for the search with the ridge judge.
 With --against, the baseline is the default search of another checkout, such as an earlier release's.
 """
 
@@ -47,12 +48,11 @@ def main() -> None:
         table = Path(folder, "senses.csv")
         rows = [(sense.verb, sense.id, sense.gloss, sense.forms()["past"]) for sense in senses]
         pd.DataFrame(rows, columns=["verb", "sense", "gloss", "past"]).to_csv(table, index=False)
-        results = {
-            f"{method}, {model}": measure(
-                "-m", "stimgen", "sample", "--verbset", table, "--method", method, "--model", model
-            )
-            for method, model in runs
-        }
+        results = {}
+        for method, model in runs:
+            choice = ["--judge", "ridge"] if method == "ridge" else ["--method", method]
+            command = ["-m", "stimgen", "sample", "--verbset", table, "--model", model, *choice]
+            results[f"{method}, {model}"] = measure(*command)
         if options.against:
             label = options.against.name
             command = ["-m", "stimgen", "sample", "--verbset", table, "--model", options.baseline_model]

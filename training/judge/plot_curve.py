@@ -22,7 +22,7 @@ def main() -> None:
                 [each["drafted"][measure] for each in checks],
             )
             axes.plot(labels, figures, marker="o", label=path.stem)
-        axes.set(xscale="log", xlabel="Labels seen", title=title)
+        axes.set(xlabel="Labels seen", title=title)
         axes.legend(frameon=False)
     figure.savefig(HERE.parents[1] / "docs/judge-curve.png", dpi=110)
 
