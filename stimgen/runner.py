@@ -16,7 +16,7 @@ from stimgen.models.protocol import Embedder, LanguageModel, Tokens
 from stimgen.models.store import ModelFile, find_model
 from stimgen.progress import track
 from stimgen.resources import PathLike, digest
-from stimgen.tables.checkpoint import Checkpoint, checkpoint_file, checkpoint_files
+from stimgen.tables.checkpoint import checkpoint_file, checkpoint_files
 from stimgen.tables.manifest import describe_files
 from stimgen.tables.output import Output
 from stimgen.tables.writing import SUFFIXES, check_output
@@ -52,7 +52,6 @@ class Runner:
         self._suffixes = suffixes
         self._uses_model = False
         self._uses_embedder = False
-        self._checkpoint = Checkpoint(None, None)
         self._stems: list[Callable[[LanguageModel], Tokens]] = []
 
     @cached_property
@@ -93,7 +92,7 @@ class Runner:
 
     def resume(self, settings: object) -> None:
         """Take up an interrupted run. `settings` is all that a batch's result depends on, besides its key."""
-        self._checkpoint = self.output.checkpoint_for(settings)
+        self.output.resume(settings)
 
     def unfinished_runs(self) -> list[Path]:
         return checkpoint_files(self.output.path) if self.output.path else []
@@ -104,12 +103,12 @@ class Runner:
     def saved(self, key: object, work: Callable[[], Sequence[Any]]) -> list[Any]:
         """What an interrupted run saved under this key, or else the result of `work`, saved as JSON."""
         name = digest(key)
-        if name not in self._checkpoint.parts:
-            self._checkpoint.save(name, list(work()))
-        return self._checkpoint.parts[name]
+        if name not in self.output.checkpoint.parts:
+            self.output.checkpoint.save(name, list(work()))
+        return self.output.checkpoint.parts[name]
 
     def is_saved(self, key: object) -> bool:
-        return digest(key) in self._checkpoint.parts
+        return digest(key) in self.output.checkpoint.parts
 
     def batches(
         self,
@@ -142,7 +141,7 @@ class Runner:
 
     def finish(self) -> None:
         """End a run that has written its output itself."""
-        self._checkpoint.remove()
+        self.output.checkpoint.remove()
 
 
 def in_batches(items: Sequence[Item], size: int) -> list[Sequence[Item]]:

@@ -48,10 +48,13 @@ def test_what_a_kill_left_half_written_is_cleared_away(write):
 
 
 def test_a_run_resumes_after_an_upgrade_and_says_so(monkeypatch, caplog):
-    Output("a.csv").checkpoint("settings").save("first", [1])
+    earlier = Output("a.csv")
+    earlier.resume("settings")
+    earlier.checkpoint.save("first", [1])
     monkeypatch.setattr("stimgen.tables.checkpoint.__version__", "99")
     output = Output("a.csv")
-    assert output.checkpoint("settings").parts == {"first": [1]} and "other versions" in caplog.text
+    output.resume("settings")
+    assert output.checkpoint.parts == {"first": [1]} and "other versions" in caplog.text
     output.deliver(pd.DataFrame({"a": [1]}), {})
     manifest = json.loads(Path("a.csv.manifest.json").read_bytes())
     assert manifest["resumed_from"][0]["stimgen"] == stimgen.__version__

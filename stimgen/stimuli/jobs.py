@@ -70,7 +70,7 @@ def jobs_by_verb(
         for sense in siblings:
             cells = {name: sense.columns.get(name) or given.get(name) or "" for name in [*columns, "agent"]}
             nouns = {name: clean_noun(text) for name, text in cells.items() if text.strip()}
-            fixed = _fixed_slots(sense, nouns, template)
+            fixed = _fixed_slots(sense, nouns, template, fixable)
             _check_enough_nouns(request.nouns, fixed, fixable)
             passed_on = {name: cell for name, cell in sense.columns.items() if name not in columns}
             job = Job(
@@ -83,13 +83,15 @@ def jobs_by_verb(
     return groups
 
 
-def _fixed_slots(sense: Sense, nouns: dict[str, str], template: Template) -> dict[str, str]:
+def _fixed_slots(
+    sense: Sense, nouns: dict[str, str], template: Template, fixable: set[str]
+) -> dict[str, str]:
     """Each noun keeps its role, whichever slot this grammar has for that."""
     if "object" in nouns and "agent" not in template.slots:
         nouns.pop("agent", None)  # Then it is just a column of the user's.
     event = event_from_columns(sense, nouns, template)
     fixed = event.slots_in(template)
-    fillable = {noun for slot, noun in fixed.items() if slot in noun_slots(template)}
+    fillable = {noun for slot, noun in fixed.items() if slot in fixable}
     if template.frame == "intransitive" and fillable:
         return fixed  # It says nothing of the other participant.
     for column, noun in nouns.items():
@@ -126,4 +128,4 @@ def _misfit(sense: Sense, template: Template) -> Misfit | None:
 
 def lacks_natural_sentence(sense: Sense, template: Template) -> bool:
     """Only known of the shipped grammars: a user's own may supply just what the sense needs."""
-    return template.path in shipped("grammar").values() and is_infeasible(sense, template.frame)
+    return is_infeasible(sense, template.frame) and template.path in shipped("grammar").values()

@@ -19,24 +19,19 @@ class Output:
         self, name: PathLike | None, inputs: Iterable[object] = (), *, suffixes: tuple[str, ...] = SUFFIXES
     ) -> None:
         self.path = None if name is None else Path(name).expanduser()
-        self._checkpoint = Checkpoint(None, None)
+        self.checkpoint = Checkpoint(None, None)
         if self.path:
             check_output(self.path, inputs, suffixes=suffixes)
 
-    def checkpoint(self, *settings: object) -> Checkpoint:
-        """`settings` are all that a finished part depends on, besides its own name."""
-        return self.checkpoint_for(settings)
-
-    def checkpoint_for(self, settings: object) -> Checkpoint:
-        self._checkpoint = Checkpoint(self.path, settings)
-        return self._checkpoint
+    def resume(self, settings: object) -> None:
+        self.checkpoint = Checkpoint(self.path, settings)
 
     def deliver(self, table: pd.DataFrame, manifest: dict[str, Any]) -> pd.DataFrame:
-        if self._checkpoint.other_versions:
-            manifest = manifest | {"resumed_from": self._checkpoint.other_versions}
+        if self.checkpoint.other_versions:
+            manifest = manifest | {"resumed_from": self.checkpoint.other_versions}
         if self.path:
             write_table(table, self.path, manifest)
-            self._checkpoint.remove()
+            self.checkpoint.remove()
         result = as_values(table)
         result.attrs["manifest"] = manifest
         return result
